@@ -1,0 +1,1 @@
+"""The engine: numpy, scipy and shapely only, with no QGIS or Qt."""

@@ -1,0 +1,79 @@
+"""Array types, and the few ragged-array operations that numpy lacks."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.signedinteger[Any]]
+Bools = NDArray[np.bool_]
+Array = NDArray[Any]
+
+
+def offsets(counts: Array) -> Ints:
+    """Return where each run of the given lengths starts, followed by their total."""
+    return np.concatenate([[0], np.cumsum(counts, dtype=np.int64)])
+
+
+def expand(counts: Array) -> tuple[Ints, Ints]:
+    """Return, for each element of runs of the given lengths, its run and its place in the run."""
+    run = np.repeat(np.arange(len(counts)), counts)
+    return run, np.arange(len(run)) - offsets(counts)[run]
+
+
+def run_starts(*columns: Array) -> Bools:
+    """Mark the rows that differ from the row before in any column."""
+    first = np.zeros(len(columns[0]), dtype=bool)
+    first[:1] = True
+    for column in columns:
+        first[1:] |= column[1:] != column[:-1]
+    return first
+
+
+def place_in_run(labels: Array) -> Ints:
+    """Count 0, 1, 2, ... within each run of equal labels."""
+    first = run_starts(labels)
+    return np.arange(len(labels)) - np.flatnonzero(first)[np.cumsum(first) - 1]
+
+
+def distinct(*columns: Array) -> tuple[Ints, Ints]:
+    """Return one row of each distinct kind, in sorted order, and the kind of every row."""
+    order = np.argsort(columns[0]) if len(columns) == 1 else np.lexsort(columns[::-1])
+    first = run_starts(*(column[order] for column in columns))
+    kind = np.empty(len(order), dtype=np.int64)
+    kind[order] = np.cumsum(first) - 1
+    return order[first], kind
+
+
+def least_by(labels: Ints, *keys: Array) -> Ints:
+    """Return, for each label in rising order, the row with the least keys."""
+    order = np.lexsort((*keys[::-1], labels))
+    return order[run_starts(labels[order])]
+
+
+def sum_by(labels: Ints, values: Array, count: int) -> Floats:
+    """Add up the values, or rows of values, that share a label."""
+    if values.ndim == 1:
+        return np.bincount(labels, values, count).astype(np.float64)
+    return np.stack([sum_by(labels, column, count) for column in values.T], axis=1)
+
+
+def mean_by(labels: Ints, rows: Floats, weights: Floats, count: int) -> Floats:
+    """Return the weighted mean row of each label; zeros for a label without weight."""
+    total = np.maximum(sum_by(labels, weights, count), 1e-300)
+    return sum_by(labels, rows * weights[:, None], count) / total[:, None]
+
+
+def norms(vectors: Floats) -> Floats:
+    """Return the length of each vector along the last axis."""
+    return np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
+
+
+def components(count: int, tails: Ints, heads: Ints, connection: str = "weak") -> Ints:
+    """Label the connected components of a graph that is given by its arcs."""
+    ends = tails.astype(np.int32), heads.astype(np.int32)
+    arcs = coo_array((np.ones(len(tails)), ends), shape=(count, count))
+    return connected_components(arcs.tocsr(), connection=connection)[1].astype(np.int64)

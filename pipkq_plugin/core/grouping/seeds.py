@@ -1,0 +1,85 @@
+"""Forming groups around seeds (MCR, algorithm 2)."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..arrays import Floats, Ints, distinct, expand, least_by, mean_by, norms, offsets, sum_by
+from ..network.graph import Graph
+from ..network.search import search
+from ..progress import Progress
+from .people import People
+
+UNASSIGNED = -1
+
+
+def seed_groups(
+    graph: Graph, people: People, phi: Floats, radius: float, progress: Progress
+) -> Ints:
+    """Number each person's group, in the order that the groups were seeded.
+
+    `graph` measures road distance and has the people as nodes. Each round offers one seed for each
+    grid cell and key that still has unassigned people, the densest cell first.
+    """
+    # People with one spot and key stay together, so they are handled as one site.
+    node = graph.node_at(people.spot)
+    sample, site = distinct(node * len(phi) + people.key)
+    node, key = node[sample], people.key[sample]
+    weight, space = sum_by(site, people.weight, len(sample)), graph.space_of(node)
+    grid = np.floor(space / max(radius, 0.001))
+    _, cell = distinct(*grid.T, graph.network.component_at(people.spot[sample]), key)
+
+    group, count = np.full(len(sample), UNASSIGNED), 0
+    while len(free := np.flatnonzero(group == UNASSIGNED)):
+        seeds = free[_densest_first(space[free], weight[free], cell[free])]
+        done = 1 - len(free) / len(group)
+        part = progress.part(done, (1 + done) / 2)
+        row, similar = _similar_sites(graph, node, key, seeds, free, phi, radius, part)
+        bounds = offsets(np.bincount(row, minlength=len(seeds))).tolist()
+        for number, seed in enumerate(seeds.tolist()):
+            if group[seed] == UNASSIGNED:
+                sites = similar[bounds[number] : bounds[number + 1]]
+                group[sites[group[sites] == UNASSIGNED]] = count
+                count += 1
+            if number % 10_000 == 0:
+                part.at()
+    return group[site]
+
+
+def _densest_first(space: Floats, weight: Floats, cell: Ints) -> Ints:
+    """Pick the site nearest the middle of each cell, and order them by the cells' weights."""
+    cells, cell = np.unique(cell, return_inverse=True)
+    off_centre = np.round(norms(space - mean_by(cell, space, weight, len(cells))[cell]), 2)
+    coordinates = np.round(space, 1).T
+    seeds = least_by(cell, off_centre, *coordinates)
+    return seeds[np.lexsort((*coordinates[::-1, seeds], -sum_by(cell, weight, len(cells))))]
+
+
+def _similar_sites(
+    graph: Graph,
+    node: Ints,
+    key: Ints,
+    seeds: Ints,
+    free: Ints,
+    phi: Floats,
+    radius: float,
+    progress: Progress,
+) -> tuple[Ints, Ints]:
+    """List the free sites that are similar to each seed: the row of `seeds`, and the site."""
+    margin = graph.resolution / 2
+    reach = np.where(phi > 0, radius * np.sqrt(phi) + margin, -1.0)
+    counts = np.bincount(node[free], minlength=len(graph.node_spot))
+    first = offsets(counts)
+    limits = np.full(len(seeds), radius + margin)
+    sources, found = node[seeds], []
+    for block in search(
+        graph.matrix, sources, graph.space_of(sources), limits, counts > 0, progress
+    ):
+        row, column = np.nonzero(np.isfinite(block.cost))
+        pair, step = expand(counts[block.nodes[column]])
+        seed, site = block.rows[row[pair]], free[first[block.nodes[column[pair]]] + step]
+        similar = block.cost[row, column][pair] <= reach[key[seeds[seed]], key[site]]
+        found.append((seed[similar], site[similar]))
+    seed, site = (np.concatenate(column) for column in zip(*found, strict=True))
+    order = np.argsort(seed, kind="stable")
+    return seed[order], site[order]

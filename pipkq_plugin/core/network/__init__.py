@@ -1,0 +1,1 @@
+"""The road network: graph, snapping, searches and Voronoi diagram."""

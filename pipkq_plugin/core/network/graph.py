@@ -1,0 +1,118 @@
+"""The network as a graph in which chosen spots are nodes."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from ..arrays import Floats, Ints, offsets
+from .network import Network
+from .segments import MICRONS
+
+
+def arc_matrix(count: int, tails: Ints, heads: Ints, costs: Floats) -> csr_array:
+    """Build a matrix for Dijkstra that keeps parallel arcs apart and zero costs as arcs."""
+    order = np.argsort(tails, kind="stable")
+    starts = offsets(np.bincount(tails, minlength=count)).astype(np.int32)
+    return csr_array((costs[order], heads[order].astype(np.int32), starts), shape=(count, count))
+
+
+@dataclass(frozen=True)
+class Graph:
+    """Edges in the order of their spots, each from `start` to `end` within one link.
+
+    `forward` and `backward` are costs per metre, and `rate` is the usual one.
+    """
+
+    network: Network
+    node_spot: Ints
+    start: Ints
+    end: Ints
+    tail: Ints
+    head: Ints
+    forward: Floats
+    backward: Floats
+    rate: float
+
+    @classmethod
+    def through(cls, network: Network, *spots: Ints) -> Graph:
+        """Splice the given spots into the network."""
+        inner = np.unique(np.concatenate(spots))
+        link = network.link_at(inner)
+        is_inner = (inner != network.start[link]) & (inner != network.end[link])
+        inner, link = inner[is_inner], link[is_inner]
+        node = network.junction_count + np.arange(len(inner))
+        edges = np.bincount(link, minlength=len(network.tail)) + 1
+        return cls(
+            network=network,
+            node_spot=np.concatenate([network.junction_spot, inner]),
+            start=np.insert(network.start, link + 1, inner),
+            end=np.insert(network.end, link, inner),
+            tail=np.insert(network.tail, link + 1, node),
+            head=np.insert(network.head, link, node),
+            forward=np.repeat(network.forward, edges),
+            backward=np.repeat(network.backward, edges),
+            rate=network.usual_rate,
+        )
+
+    @cached_property
+    def length(self) -> Floats:
+        """Each edge's length in metres."""
+        return (self.end - self.start) / MICRONS
+
+    @cached_property
+    def arcs(self) -> tuple[Ints, Ints, Floats, Ints]:
+        """The tail, head, cost and edge of each way that an edge may be travelled."""
+        along = np.flatnonzero(np.isfinite(self.forward))
+        against = np.flatnonzero(np.isfinite(self.backward))
+        edge = np.concatenate([along, against])
+        return (
+            np.concatenate([self.tail[along], self.head[against]]),
+            np.concatenate([self.head[along], self.tail[against]]),
+            np.concatenate([self.forward[along], self.backward[against]]) * self.length[edge],
+            edge,
+        )
+
+    @cached_property
+    def matrix(self) -> csr_array:
+        """The arcs' costs, from row to column."""
+        return arc_matrix(len(self.node_spot), *self.arcs[:3])
+
+    @cached_property
+    def reversed(self) -> Graph:
+        """The graph with every direction of travel turned round."""
+        if np.array_equal(self.forward, self.backward):
+            return self
+        return replace(self, forward=self.backward, backward=self.forward)
+
+    @cached_property
+    def in_metres(self) -> Graph:
+        """The graph of road distance: metres, with one-way rules ignored."""
+        ones = np.ones(len(self.start))
+        return replace(self, forward=ones, backward=ones, rate=1.0)
+
+    @cached_property
+    def decimals(self) -> int:
+        """The decimals to which costs are compared and reported: about a millimetre's worth."""
+        return 3 - int(np.floor(np.log10(self.rate) + 1e-9))
+
+    @property
+    def resolution(self) -> float:
+        """The smallest difference in cost that counts."""
+        return 10.0**-self.decimals
+
+    def edge_at(self, spots: Ints) -> Ints:
+        """Return the edge that each spot lies on."""
+        return np.searchsorted(self.start, spots, side="right") - 1
+
+    def node_at(self, spots: Ints) -> Ints:
+        """Return the nodes of spots that were spliced in."""
+        edge = self.edge_at(spots)
+        return np.where(spots == self.start[edge], self.tail[edge], self.head[edge])
+
+    def space_of(self, nodes: Ints) -> Floats:
+        """Return where nodes are in space."""
+        return self.network.space_at(self.node_spot[nodes])

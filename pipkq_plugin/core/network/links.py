@@ -1,0 +1,54 @@
+"""Contraction: segments strung together into links that run from junction to junction."""
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import breadth_first_order
+
+from ..arrays import Bools, Ints, components, run_starts
+from .segments import Segments
+
+
+def string_segments(segments: Segments) -> tuple[Ints, Bools, Bools]:
+    """Order the segments link by link.
+
+    A link passes through a vertex that has exactly two segments with the same costs per metre.
+
+    Returns
+    -------
+    order
+        The segments, each link's from one end to the other.
+    flipped
+        In that order, whether the link runs through the segment from head to tail.
+    first
+        In that order, whether the segment starts a link.
+    """
+    count = len(segments.tail)
+    # Segment s has the ends s (its tail) and s + count (its head).
+    vertex = np.concatenate([segments.tail, segments.head])
+    leaving = np.concatenate([segments.forward, segments.backward])
+    arriving = np.roll(leaving, count)
+    ends = np.flatnonzero(np.bincount(vertex)[vertex] == 2)
+    one, other = ends[np.argsort(vertex[ends], kind="stable")].reshape(-1, 2).T
+    through = (leaving[one] == arriving[other]) & (arriving[one] == leaving[other])
+    one, other = one[through], other[through]
+    link = components(count, one % count, other % count)
+
+    partner = np.full(2 * count, -1)
+    partner[one], partner[other] = other, one
+    # A link is entered at its first loose end. A ring has none, so it is cut at its first end.
+    entry = np.full(link.max() + 1, 4 * count)
+    np.minimum.at(entry, np.tile(link, 2), np.arange(2 * count) + 2 * count * (partner >= 0))
+    entry %= 2 * count
+    ring = entry[partner[entry] >= 0]
+    partner[partner[ring]] = -1
+
+    # Walk all links at once: entering a segment by one end leads to the partner of its other end.
+    following = np.roll(partner, count)
+    inner = np.flatnonzero(following >= 0)
+    root = 2 * count
+    tails = np.concatenate([inner, np.full(len(entry), root)]).astype(np.int32)
+    heads = np.concatenate([following[inner], entry]).astype(np.int32)
+    steps = coo_array((np.ones(len(tails)), (tails, heads)), shape=(root + 1, root + 1)).tocsr()
+    walk = breadth_first_order(steps, root, return_predecessors=False)[1:].astype(np.int64)
+    walk = walk[np.argsort(link[walk % count], kind="stable")]
+    return walk % count, walk >= count, run_starts(link[walk % count])

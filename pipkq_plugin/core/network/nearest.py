@@ -1,0 +1,46 @@
+"""The plain k nearest places by road."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Ints, expand, offsets, place_in_run
+from ..progress import SILENT, Progress
+from .costs import cheapest_targets
+from .network import NOWHERE
+from .places import PlacedGraph
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """Places ranked from 1 for each origin, ordered by origin and rank."""
+
+    origin: Ints
+    rank: Ints
+    place: Ints
+    cost: Floats
+
+
+def nearest_places(
+    placed: PlacedGraph,
+    k: int,
+    max_cost: float = np.inf,
+    *,
+    from_place: bool = False,
+    progress: Progress = SILENT,
+) -> Ranking:
+    """Rank each origin's `k` cheapest places by cost and then by id."""
+    graph = placed.graph.reversed if from_place else placed.graph
+    origins = np.flatnonzero(placed.origin_node != NOWHERE)
+    sources, source_of = np.unique(placed.origin_node[origins], return_inverse=True)
+    pairs = cheapest_targets(graph, sources, placed.counts, k, max_cost, progress)
+    pair, place = placed.places_at(pairs.node, most=k)
+    source, cost = pairs.row[pair], pairs.cost[pair]
+    order = progress.part(1, 1).await_call(lambda: np.lexsort((place, cost, source)))
+    order = order[place_in_run(source[order]) < k]
+    counts = np.bincount(source[order], minlength=len(sources))
+    origin, rank = expand(counts[source_of])
+    rows = order[offsets(counts)[source_of[origin]] + rank]
+    return Ranking(origins[origin], rank + 1, place[rows], cost[rows])

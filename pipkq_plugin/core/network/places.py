@@ -1,0 +1,58 @@
+"""Places on the network, several of which may share a spot."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Ints, expand, offsets
+from .graph import Graph
+from .network import NOWHERE, Network, merge_close, pull_to
+
+
+@dataclass(frozen=True)
+class PlacedGraph:
+    """A graph with places and origins as nodes. Places are numbered in the order of their ids.
+
+    Attributes
+    ----------
+    origin_node
+        Each origin's node, or `NOWHERE`.
+    places
+        The places on the network, ordered by node and then by id.
+    first
+        For each node, where its places start in `places`, followed by their number.
+    """
+
+    graph: Graph
+    origin_node: Ints
+    place_node: Ints
+    places: Ints
+    first: Ints
+
+    @classmethod
+    def build(cls, network: Network, place_spots: Ints, origin_spots: Ints) -> PlacedGraph:
+        """Splice in the places and origins that are on the network."""
+        place_spots = merge_close(place_spots)
+        anchors = np.unique(place_spots[place_spots != NOWHERE])
+        origin_spots = pull_to(origin_spots, anchors)
+        graph = Graph.through(network, anchors, origin_spots[origin_spots != NOWHERE])
+        place_node, origin_node = (
+            np.where(spots == NOWHERE, NOWHERE, graph.node_at(spots))
+            for spots in (place_spots, origin_spots)
+        )
+        places = np.argsort(place_node, kind="stable")[(place_node == NOWHERE).sum() :]
+        counts = np.bincount(place_node[places], minlength=len(graph.node_spot))
+        return cls(graph, origin_node, place_node, places, offsets(counts))
+
+    @property
+    def counts(self) -> Ints:
+        """The number of places at each node."""
+        return np.diff(self.first)
+
+    def places_at(self, nodes: Ints, most: int | None = None) -> tuple[Ints, Ints]:
+        """List the places at nodes, lowest ids first: the row of `nodes`, and the place."""
+        counts = self.first[nodes + 1] - self.first[nodes]
+        row, step = expand(counts if most is None else np.minimum(counts, most))
+        return row, self.places[self.first[nodes][row] + step]

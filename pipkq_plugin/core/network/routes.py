@@ -1,0 +1,67 @@
+"""Cheapest routes, along the roads' real shapes."""
+
+from __future__ import annotations
+
+import numpy as np
+import shapely
+
+from .. import limits
+from ..arrays import Array, Floats, Ints, expand, least_by, run_starts
+from ..progress import SILENT, Progress
+from .graph import Graph
+from .search import Block, search
+
+
+def draw_routes(
+    graph: Graph, start: Ints, end: Ints, cost: Floats, progress: Progress = SILENT
+) -> Array:
+    """Return a line from each start node to its end node, which is known to be `cost` away."""
+    network = graph.network
+    spacing = graph.length.sum() / len(network.xy)
+    vertices = int(cost.sum() / graph.rate / spacing)
+    limits.check(vertices, limits.ROUTE_VERTICES, "vertices in ROUTES", "Lower K, or skip ROUTES.")
+    # Searches start from whichever side has fewer nodes.
+    backwards = len(np.unique(end)) < len(np.unique(start))
+    if backwards:
+        graph, start, end = graph.reversed, end, start
+    tails, heads, costs, edges = graph.arcs
+    key = tails * len(graph.node_spot) + heads
+    cheapest = least_by(key, costs)
+    keys = key[cheapest]
+
+    order = np.argsort(start, kind="stable")
+    sources, first, counts = np.unique(start[order], return_index=True, return_counts=True)
+    reach = np.maximum.reduceat(cost[order], first) + graph.resolution
+    lines = np.empty(len(start), dtype=object)
+    for block in search(graph.matrix, sources, graph.space_of(sources), reach, None, progress):
+        row, step = expand(counts[block.rows])
+        pairs = order[first[block.rows][row] + step]
+        route, tail, head = _walk_back(block, row, np.searchsorted(block.nodes, end[pairs]))
+        edge = edges[cheapest[np.searchsorted(keys, tail * len(graph.node_spot) + head)]]
+        along = graph.tail[edge] == tail
+        # A route without a step is a line of no length at its node.
+        still = np.flatnonzero(start[pairs] == end[pairs])
+        spot = graph.node_spot[start[pairs[still]]]
+        route = np.concatenate([route, still])
+        near = np.concatenate([np.where(along, graph.end[edge], graph.start[edge]), spot])
+        far = np.concatenate([np.where(along, graph.start[edge], graph.end[edge]), spot])
+        by_route = np.argsort(route, kind="stable")
+        xy, stretch = network.trace(near[by_route], far[by_route])
+        route = route[by_route][stretch]
+        kept = ~run_starts(stretch) | run_starts(route)
+        drawn = shapely.linestrings(xy[kept], indices=route[kept])
+        lines[pairs] = drawn if backwards else shapely.reverse(drawn)
+    return lines
+
+
+def _walk_back(block: Block, row: Ints, column: Ints) -> tuple[Ints, Ints, Ints]:
+    """List the steps from each column back to its row's source: route, tail node and head node."""
+    previous = np.asarray(block.previous)
+    route, steps = np.arange(len(row)), []
+    while len(route):
+        before = previous[row[route], column]
+        moving = before >= 0
+        route, head, column = route[moving], column[moving], before[moving]
+        steps.append((route, column, head))
+    route, tail, head = (np.concatenate(part) for part in zip(*steps, strict=True))
+    return route, block.nodes[tail], block.nodes[head]

@@ -1,0 +1,173 @@
+"""Many bounded searches at once, each on little more of the graph than it needs.
+
+A scipy search pays for the whole matrix even when it is bounded. So the sources are split into
+neighbourhoods, again and again, and each is handed the subgraph that its searches can reach.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import dijkstra
+from scipy.spatial import cKDTree
+
+from ..arrays import Bools, Floats, Ints, expand, offsets
+from ..progress import Progress
+
+FAN_OUT = 8
+SMALL_WORK = 60_000  # searches times nodes below which a split no longer pays
+LARGEST_BLOCK = 8_000_000
+
+
+@dataclass(frozen=True)
+class Block:
+    """The costs from some sources (`rows` of the caller's list) to the target `nodes` near them.
+
+    A cost is infinite past its source's limit. When paths are asked for, `previous` holds the
+    column before each column on the way from the source.
+    """
+
+    rows: Ints
+    nodes: Ints
+    cost: Floats
+    previous: Ints | None = None
+
+
+@dataclass(frozen=True)
+class _Area:
+    """A subgraph, with the sources whose searches stay inside it."""
+
+    matrix: csr_array
+    nodes: Ints
+    targets: Ints
+    rows: Ints
+    sources: Ints
+    limits: Floats
+
+    @property
+    def work(self) -> int:
+        return min(len(self.rows), len(self.targets)) * len(self.nodes)
+
+
+def search(
+    matrix: csr_array,
+    sources: Ints,
+    space: Floats,
+    limits: Floats,
+    is_target: Bools | None,
+    progress: Progress,
+) -> Iterator[Block]:
+    """Yield every source's costs up to its finite limit, in blocks.
+
+    `space` says roughly where each source is. Without `is_target`, every node is a target and the
+    blocks hold paths too.
+    """
+    if not len(sources):
+        return
+    rows = cKDTree(space, leafsize=4).indices
+    nodes = np.arange(matrix.shape[0])
+    targets = nodes if is_target is None else np.flatnonzero(is_target)
+    areas, done = [_Area(matrix, nodes, targets, rows, sources[rows], limits[rows])], 0
+    while areas:
+        area = areas.pop()
+        progress.at(done / len(sources))
+        from_targets = (
+            is_target is not None
+            and 2 * len(area.targets) < len(area.rows)
+            and len(area.targets) * len(area.rows) <= LARGEST_BLOCK
+        )
+        if area.work > SMALL_WORK and len(area.rows) > 2:
+            parts = _split(area, progress)
+            if not from_targets or sum(part.work for part in parts) < 0.7 * area.work:
+                areas.extend(parts)
+                continue
+        if from_targets:
+            blocks: Iterator[Block] = iter([_search_back(area, progress)])
+        else:
+            blocks = _search_out(area, with_paths=is_target is None)
+        for block in blocks:
+            block.cost[block.cost > limits[block.rows, None]] = np.inf
+            done += len(block.rows)
+            progress.at(done / len(sources))
+            yield block
+
+
+def with_roots(matrix: csr_array, counts: Ints, heads: Ints, costs: Floats) -> csr_array:
+    """Append a node for each count, with that many of the given arcs leaving it."""
+    size = matrix.shape[0] + len(counts)
+    return csr_array(
+        (
+            np.concatenate([matrix.data, costs]),
+            np.concatenate([matrix.indices, heads], dtype=np.int32),
+            np.concatenate([matrix.indptr, matrix.nnz + np.cumsum(counts)], dtype=np.int32),
+        ),
+        shape=(size, size),
+    )
+
+
+def _split(area: _Area, progress: Progress) -> list[_Area]:
+    size = len(area.nodes)
+    fan_out = min(FAN_OUT, len(area.rows), 2 ** int(np.log2(area.work / SMALL_WORK) / 1.5 + 1))
+    shares = np.array_split(np.arange(len(area.rows)), fan_out)
+    # A source with a shorter limit starts later, so one search finds the union of their reaches.
+    limit = area.limits.max()
+    counts = np.array([len(share) for share in shares])
+    rooted = with_roots(area.matrix, counts, area.sources, limit - area.limits)
+    parts = []
+    for root, share in enumerate(shares, start=size):
+        progress.at()
+        inside = np.isfinite(dijkstra(rooted, indices=root, limit=limit * (1 + 1e-9))[:size])
+        kept = np.flatnonzero(inside)
+        number = np.empty(size, dtype=np.int32)
+        number[kept] = np.arange(len(kept))
+        first = area.matrix.indptr[kept]
+        degree = area.matrix.indptr[kept + 1] - first
+        node, step = expand(degree)
+        arcs = first[node] + step
+        stays = inside[area.matrix.indices[arcs]]
+        arcs, starts = arcs[stays], offsets(stays)[offsets(degree)].astype(np.int32)
+        parts.append(
+            _Area(
+                csr_array(
+                    (area.matrix.data[arcs], number[area.matrix.indices[arcs]], starts),
+                    shape=(len(kept), len(kept)),
+                ),
+                area.nodes[kept],
+                number[area.targets[inside[area.targets]]],
+                area.rows[share],
+                number[area.sources[share]],
+                area.limits[share],
+            )
+        )
+    return parts
+
+
+def _search_out(area: _Area, *, with_paths: bool) -> Iterator[Block]:
+    step = max(1, 2 * SMALL_WORK // len(area.nodes))
+    for first in range(0, len(area.rows), step):
+        some = slice(first, first + step)
+        found = dijkstra(
+            area.matrix,
+            indices=area.sources[some],
+            limit=area.limits[some].max(),
+            return_predecessors=with_paths,
+        )
+        if with_paths:
+            yield Block(area.rows[some], area.nodes, *found)
+        else:
+            yield Block(area.rows[some], area.nodes[area.targets], found[:, area.targets])
+
+
+def _search_back(area: _Area, progress: Progress) -> Block:
+    """Search from the targets against the arcs, where they are far fewer than the sources."""
+    against, limit = area.matrix.T.tocsr(), area.limits.max()
+    cost = np.empty((len(area.rows), len(area.targets)))
+    step = max(1, 10 * SMALL_WORK // len(area.nodes))
+    for first in range(0, len(area.targets), step):
+        progress.at()
+        found = dijkstra(against, indices=area.targets[first : first + step], limit=limit)
+        cost[:, first : first + step] = found[:, area.sources].T
+    return Block(area.rows, area.nodes[area.targets], cost)

@@ -1,0 +1,119 @@
+"""The network Voronoi diagram (definition 1): each spot belongs to its cheapest site."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse.csgraph import dijkstra
+
+from ..arrays import Floats, Ints, run_starts
+from .graph import Graph, arc_matrix
+from .network import NOWHERE
+from .search import with_roots
+from .segments import MICRONS
+
+NOBODY = -1
+
+
+@dataclass(frozen=True)
+class Stretches:
+    """Stretches of road in the order of their spots, each with one owner and its greatest cost."""
+
+    start: Ints
+    end: Ints
+    owner: Ints
+    cost: Floats
+
+
+@dataclass(frozen=True)
+class Voronoi:
+    """For each node of a graph, the site that is cheapest to reach from it and that cost."""
+
+    graph: Graph
+    owner: Ints
+    cost: Floats
+
+    @classmethod
+    def around(cls, graph: Graph, site_nodes: Ints) -> Voronoi:
+        """Share the nodes out among sites. Ties go to the first site; `NOWHERE` gets nothing."""
+        count, inward = len(graph.node_spot), graph.reversed
+        nodes, site = np.unique(site_nodes, return_index=True)
+        nodes, site = nodes[nodes != NOWHERE], site[nodes != NOWHERE]
+        if not len(nodes):
+            return cls(graph, np.full(count, NOBODY), np.full(count, np.inf))
+        cost, _, source = dijkstra(
+            inward.matrix, indices=nodes, min_only=True, return_predecessors=True
+        )
+        site_at = np.full(count + 1, NOBODY)
+        site_at[nodes] = site
+        owner = site_at[np.maximum(source, -1)]
+
+        tails, heads, costs, _ = inward.arcs
+        tight = np.isfinite(cost[tails]) & (cost[tails] + costs <= cost[heads] + _tie(graph))
+        tails, heads = tails[tight], heads[tight]
+        if (owner[tails] < owner[heads]).any():
+            # Along cheapest paths only, free of charge, the lowest site number spreads furthest.
+            free = arc_matrix(count, tails, heads, np.zeros(len(tails)))
+            rooted = with_roots(free, np.array([len(nodes)]), nodes, site.astype(float))
+            lowest = dijkstra(rooted, indices=count)[:count]
+            owner = np.where(np.isfinite(lowest), lowest, NOBODY).astype(np.int64)
+        return cls(graph, owner, cost)
+
+    @cached_property
+    def cut(self) -> Floats:
+        """For each edge, the metres from its tail at which the head's owner takes over."""
+        graph = self.graph
+        at_tail, at_head = self.cost[graph.tail], self.cost[graph.head]
+        with np.errstate(invalid="ignore", divide="ignore"):
+            cut = (at_head + graph.forward * graph.length - at_tail) / (
+                graph.forward + graph.backward
+            )
+        cut = np.where(np.isinf(at_head + graph.forward), graph.length, cut)
+        cut = np.where(np.isinf(at_tail + graph.backward), 0.0, cut)
+        # A cut within rounding error of an end leaves no sliver. On a free edge any cut will do.
+        cut = np.where(cut > graph.length - 1e-5, graph.length, cut)
+        return np.where(cut > 1e-5, cut, 0.0)
+
+    def at(self, spots: Ints) -> tuple[Ints, Floats]:
+        """Return the owner of any spots, and the cost from each to its owner."""
+        graph = self.graph
+        edge = graph.edge_at(spots)
+        tail, head = graph.tail[edge], graph.head[edge]
+        back, ahead = (spots - graph.start[edge]) / MICRONS, (graph.end[edge] - spots) / MICRONS
+        by_tail = self.cost[tail] + np.where(back > 0, graph.backward[edge], 0) * back
+        by_head = self.cost[head] + np.where(ahead > 0, graph.forward[edge], 0) * ahead
+        margin = np.where(self.owner[tail] <= self.owner[head], _tie(graph), -_tie(graph))
+        owner = np.where(by_tail <= by_head + margin, self.owner[tail], self.owner[head])
+        cost = np.round(np.minimum(by_tail, by_head), graph.decimals)
+        return np.where(np.isfinite(cost), owner, NOBODY), cost
+
+    def stretches(self, max_cost: float = np.inf) -> Stretches:
+        """Cut the roads at the equal-cost points, and where the cost passes `max_cost`."""
+        graph = self.graph
+        ends = np.column_stack([graph.tail, graph.head])
+        rate = np.column_stack([graph.backward, graph.forward])
+        share = np.column_stack([self.cut, graph.length - self.cut])
+        base = self.cost[ends]
+        usable = np.isfinite(base + rate) & (base <= max_cost)
+        with np.errstate(invalid="ignore", divide="ignore"):
+            reach = np.where(usable, np.fmin(share, (max_cost - base) / rate), 0.0)
+            cost = (base + rate * reach).ravel()
+        from_tail = graph.start + np.rint(reach[:, 0] * MICRONS).astype(np.int64)
+        from_head = graph.start + np.rint(
+            np.where(reach[:, 1] == share[:, 1], self.cut, graph.length - reach[:, 1]) * MICRONS
+        ).astype(np.int64)
+        start = np.column_stack([graph.start, from_head]).ravel()
+        end = np.column_stack([from_tail, graph.end]).ravel()
+        kept = end > start
+        start, end, owner, cost = start[kept], end[kept], self.owner[ends].ravel()[kept], cost[kept]
+        opens = run_starts(owner)
+        opens[1:] |= start[1:] != end[:-1]
+        first = np.flatnonzero(opens)
+        greatest = np.round(np.maximum.reduceat(cost, first), graph.decimals)
+        return Stretches(start[first], np.maximum.reduceat(end, first), owner[first], greatest)
+
+
+def _tie(graph: Graph) -> float:
+    return graph.resolution / 100

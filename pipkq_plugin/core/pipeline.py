@@ -1,0 +1,129 @@
+"""The exact query and the private query."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from .arrays import Floats, Ints
+from .grouping.groups import Chain, GroupingOptions, Groups, cluster_users
+from .network.places import PlacedGraph
+from .network.snapping import Snapper
+from .network.voronoi import Voronoi
+from .preferences.completion import CompletionOptions, Preferences, complete_preferences
+from .privacy.allocation import Allocation
+from .privacy.gate import Gate
+from .privacy.noise import RandomBytes
+from .privacy.plan import PrivateGroups, group_privately
+from .privacy.records import Records
+from .progress import SILENT, Progress
+from .selection.select import Selection, SelectionOptions, select_places
+from .users import Users
+
+
+@dataclass(frozen=True)
+class Query:
+    """The public side of a query.
+
+    Attributes
+    ----------
+    place_spots, criteria
+        For the places in the order of their ids: each one's spot, and its values, signed so that
+        lower is better.
+    selection
+        None to stop before stage 3.
+    """
+
+    snapper: Snapper
+    place_spots: Ints
+    criteria: Mapping[str, Floats]
+    completion: CompletionOptions = CompletionOptions()
+    grouping: GroupingOptions = GroupingOptions()
+    selection: SelectionOptions | None = SelectionOptions()
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Stage 3's graph, whose origins are the centres, with its Voronoi diagram and its answer."""
+
+    placed: PlacedGraph
+    voronoi: Voronoi
+    selection: Selection | None
+
+
+@dataclass(frozen=True)
+class ExactAnswer:
+    """Confidential: each user's preferences and group, the groups, and their places."""
+
+    preferences: Preferences
+    membership: Ints
+    groups: Groups
+    choice: Choice
+
+
+def exact_query(
+    query: Query, users: Users, spots: Ints, progress: Progress = SILENT
+) -> ExactAnswer:
+    """Run stages 1 to 3 on real users, who attach at `spots`."""
+    part = progress.part(0, 0.05, "Stage 1: completing preferences")
+    preferences = complete_preferences(users.answers, query.completion, part)
+    part = progress.part(0.05, 0.45, "Stage 2: grouping users")
+    groups, membership = cluster_users(
+        query.snapper, users.space, spots, preferences, query.grouping, part
+    )
+    return ExactAnswer(
+        preferences, membership, groups, _choose_for(query, groups, progress.part(0.45, 1))
+    )
+
+
+def private_query(
+    query: Query,
+    users: Users,
+    epsilon: float,
+    debit: Callable[[], object],
+    allocation: Allocation = Allocation.PARALLEL,
+    progress: Progress = SILENT,
+    random_bytes: RandomBytes = os.urandom,
+) -> tuple[PrivateGroups, Choice]:
+    """Run all four stages (algorithm 4, with the noise moved to where the data enters).
+
+    Whatever is returned is epsilon-differentially private for each user. `debit` is called once,
+    before any noise is drawn, and may refuse the run by raising an error.
+    """
+    items, asked = users.answers.items, users.answers.asked
+    spots, _ = query.snapper.attach(users.space, progress.part(0, 0.05))
+    gate = Gate(Records(users, spots), epsilon, debit, random_bytes)
+    part = progress.part(0.05, 0.75)
+    private = group_privately(
+        gate, query.snapper, items, asked, query.completion, query.grouping, allocation, part
+    )
+    return private, _choose_for(query, private.groups, progress.part(0.75, 1))
+
+
+def choose_places(
+    query: Query,
+    centres: Floats,
+    radius: Floats,
+    chains: Sequence[Chain],
+    progress: Progress = SILENT,
+) -> Choice:
+    """Run stage 3 from what a CLUSTERS layer holds, with the centres in space."""
+    progress = progress.part(0, 1, "Stage 3: selecting places")
+    spots, _ = query.snapper.attach(centres, progress.part(0, 0.02))
+    placed = PlacedGraph.build(query.snapper.network, query.place_spots, spots)
+    progress.at(0.06)
+    voronoi = Voronoi.around(placed.graph, placed.place_node)
+    if query.selection is None:
+        return Choice(placed, voronoi, None)
+    part = progress.part(0.15, 1)
+    return Choice(
+        placed,
+        voronoi,
+        select_places(placed, voronoi, query.criteria, radius, chains, query.selection, part),
+    )
+
+
+def _choose_for(query: Query, groups: Groups, progress: Progress) -> Choice:
+    centres = query.snapper.network.frame.to_space(groups.xy)
+    return choose_places(query, centres, groups.radius, groups.chains, progress)

@@ -1,0 +1,1 @@
+"""Stage 1: complete preferences from association rules (PCAR)."""

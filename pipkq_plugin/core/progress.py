@@ -1,0 +1,64 @@
+"""How the engine reports progress and learns of cancellation."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import dataclass
+from typing import Protocol, TypeVar
+
+from .errors import CancelledError
+
+T = TypeVar("T")
+
+
+class Feedback(Protocol):
+    """The part of ``QgsProcessingFeedback`` that the engine uses."""
+
+    def isCanceled(self) -> bool: ...
+    def progress(self) -> float: ...
+    def setProgress(self, progress: float) -> None: ...
+    def setProgressText(self, text: str) -> None: ...
+
+
+@dataclass(frozen=True)
+class Progress:
+    """A stretch of the progress bar. Without feedback it is silent."""
+
+    feedback: Feedback | None = None
+    start: float = 0.0
+    end: float = 100.0
+
+    def at(self, fraction: float = 0.0) -> None:
+        """Report the share of this stretch that is done, and stop if the user cancelled."""
+        if self.feedback is None:
+            return
+        if self.feedback.isCanceled():
+            raise CancelledError
+        percent = self._percent(fraction)
+        if percent > self.feedback.progress():
+            self.feedback.setProgress(percent)
+
+    def part(self, start: float, end: float, text: str = "") -> Progress:
+        """Enter the stretch between two fractions of this one, naming it if `text` is given."""
+        self.at(start)
+        if text and self.feedback is not None:
+            self.feedback.setProgressText(text)
+        return Progress(self.feedback, self._percent(start), self._percent(end))
+
+    def await_call(self, call: Callable[[], T]) -> T:
+        """Run one long library call on a side thread, so that Cancel need not wait for it."""
+        pool = ThreadPoolExecutor(1)
+        future = pool.submit(call)
+        pool.shutdown(wait=False)
+        ticks = 0
+        while not wait([future], timeout=0.2).done:
+            ticks += 1
+            self.at(ticks / (ticks + 25))
+        return future.result()
+
+    def _percent(self, fraction: float) -> float:
+        return self.start + (self.end - self.start) * min(fraction, 1.0)
+
+
+SILENT = Progress()

@@ -1,0 +1,1 @@
+"""Stage 3: select places for each group (RAR, then kNN)."""

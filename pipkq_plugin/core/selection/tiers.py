@@ -1,0 +1,81 @@
+"""Refining candidates by delta-SNS dominance (definition 14), tier by tier.
+
+`values` has a row for each item of the chain and a column for each candidate. Lower is better, and
+a missing value is infinite.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints
+
+PAIRS_AT_ONCE = 65_536
+FEWEST_AT_ONCE = 16
+
+
+def first_by_tier(values: Floats, tolerance: Floats, k: int) -> tuple[list[int], list[int]]:
+    """Return the first `k` columns by tier and then by position, and their tiers."""
+    # One candidate is better than another at the first item where they differ exactly when its
+    # standing in dictionary order is lower.
+    order = np.lexsort(values[::-1])
+    ordered = values[:, order]
+    standing = np.zeros(len(order))
+    standing[order[1:]] = np.cumsum((ordered[:, 1:] != ordered[:, :-1]).any(axis=0))
+    # So q beats p when every row of offer[:, q] is at most that of bar[:, p].
+    offer = np.vstack([standing, values])
+    bar = offer + np.concatenate([[-0.5], tolerance])[:, None]
+
+    remaining = np.arange(len(order))
+    chosen: list[int] = []
+    tiers: list[int] = []
+    for tier in range(1, k + 1):
+        unbeaten = _unbeaten(offer[:, remaining], bar[:, remaining], k - len(chosen))
+        chosen += remaining[unbeaten].tolist()
+        tiers += [tier] * len(unbeaten)
+        if len(chosen) == min(k, len(order)):
+            break
+        remaining = np.delete(remaining, unbeaten)
+    return chosen, tiers
+
+
+def preference_scores(values: Floats) -> Ints:
+    """Score columns in the order of their mean percentile rank, weighted n, n - 1, ..., 1."""
+    score = np.zeros(values.shape[1], dtype=np.int64)
+    for weight, (row, ordered) in enumerate(
+        zip(values[::-1], np.sort(values)[::-1], strict=True), 1
+    ):
+        score += weight * (ordered.searchsorted(row) + ordered.searchsorted(row, side="right"))
+    return score
+
+
+def _unbeaten(offer: Floats, bar: Floats, most: int) -> list[int]:
+    """Test columns lazily, in order, against all the others, until `most` are found unbeaten."""
+    untested = np.arange(offer.shape[1])
+    step = max(FEWEST_AT_ONCE, PAIRS_AT_ONCE // len(untested))
+    found: list[int] = []
+    while True:
+        tested, untested = untested[:step], untested[step:]
+        rivals, beats = _beats(offer, bar[:, tested])
+        beaten = beats.any(axis=1)
+        found += tested[~beaten].tolist()
+        if len(found) >= most or not len(untested):
+            return found[:most]
+        if beaten.any():
+            # Rivals that beat many of these are likely to beat many of the rest, which saves tests.
+            strong = rivals[np.unique((beats[beaten] * beats.sum(axis=0)).argmax(axis=1))]
+            untested = untested[~_beats(offer[:, strong], bar[:, untested])[1].any(axis=1)]
+
+
+def _beats(offer: Floats, bar: Floats) -> tuple[Ints, Bools]:
+    """Return the rivals still in the running, and whether each (column) beats each bar (row)."""
+    rivals = np.arange(offer.shape[1])
+    if len(rivals) * bar.shape[1] <= PAIRS_AT_ONCE // 4:
+        return rivals, (offer[:, None, :] <= bar[:, :, None]).all(axis=0)
+    # Theorem 9: a rival is dropped at the first item that rules it out for every bar.
+    for offers, highest in zip(offer, bar.max(axis=1), strict=True):
+        rivals = rivals[offers[rivals] <= highest]
+    beats = np.ones((bar.shape[1], len(rivals)), dtype=bool)
+    for offers, bars in zip(offer[:, rivals], bar, strict=True):
+        beats &= offers <= bars[:, None]
+    return rivals, beats
