@@ -1,0 +1,22 @@
+"""The shipped files, and translation."""
+
+from pathlib import Path
+
+from qgis.PyQt.QtCore import QCoreApplication
+from qgis.PyQt.QtGui import QIcon
+
+_PACKAGE = Path(__file__).resolve().parent
+# The zip and the wheel hold the resources inside the package; a checkout holds them beside it.
+RESOURCES = (
+    _PACKAGE / "resources" if (_PACKAGE / "resources").is_dir() else _PACKAGE.parent / "resources"
+)
+
+
+def icon() -> QIcon:
+    """Return the plugin's icon."""
+    return QIcon(str(RESOURCES / "icon.svg"))
+
+
+def tr(text: str) -> str:
+    """Translate text, in the context that pylupdate gives to calls outside a class."""
+    return str(QCoreApplication.translate("@default", text))

@@ -1,0 +1,1 @@
+"""QGIS layers to arrays and back, with their styles and reports."""

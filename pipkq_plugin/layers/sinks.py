@@ -1,0 +1,93 @@
+"""Writing a sheet, and making sure that every row arrived."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import shapely
+from qgis.core import (
+    QgsFeature,
+    QgsFeatureSink,
+    QgsGeometry,
+    QgsLayerMetadata,
+    QgsNotSupportedException,
+    QgsProcessingContext,
+    QgsProcessingUtils,
+    QgsProviderRegistry,
+)
+
+from ..core.errors import PipkqError
+from ..core.progress import Progress
+from .sheet import Sheet
+
+ROWS_AT_ONCE = 5_000
+
+
+def fill(sink: Any, sheet: Sheet, name: str, progress: Progress) -> None:
+    """Add a sheet's rows to a feature sink."""
+    feature, geometry, fast = (
+        QgsFeature(sheet.fields()),
+        QgsGeometry(),
+        QgsFeatureSink.Flag.FastInsert,
+    )
+    for first in range(0, len(sheet), ROWS_AT_ONCE):
+        progress.at(first / len(sheet))
+        some = slice(first, first + ROWS_AT_ONCE)
+        rows = list(zip(*(column.cells(some) for column in sheet.columns), strict=True))
+        shapes = (
+            [None] * len(rows)
+            if sheet.shapes is None
+            else shapely.to_wkb(sheet.shapes[some]).tolist()
+        )
+        for row, wkb in zip(rows, shapes, strict=True):
+            feature.setAttributes(list(row))
+            if wkb is None:
+                feature.clearGeometry()
+            else:
+                geometry.fromWkb(wkb)
+                feature.setGeometry(geometry)
+            if not sink.addFeature(feature, fast):
+                raise unwritten(name, sink.lastError())
+    if not sink.flushBuffer():
+        raise unwritten(name, sink.lastError())
+
+
+def confirm(
+    destination: str,
+    rows: int,
+    metadata: QgsLayerMetadata | None,
+    name: str,
+    context: QgsProcessingContext,
+) -> None:
+    """Open a closed output again, count its rows, and store its metadata.
+
+    A file is committed only when its sink is destroyed, and QGIS reports no failure at that point.
+    """
+    layer, scratch = context.getMapLayer(destination), QgsProcessingContext()
+    if layer is None:
+        layer = QgsProcessingUtils.mapLayerFromString(
+            destination, scratch, True, QgsProcessingUtils.LayerHint.Vector
+        )
+    if rows and (layer is None or 0 <= layer.featureCount() < rows):
+        raise unwritten(name, "rows are missing from it")
+    if layer is not None and metadata is not None:
+        layer.setMetadata(metadata)
+        if layer.providerType() == "ogr":
+            source = layer.source()
+            del layer, scratch  # a GeoPackage that is open for reading would log errors
+            try:
+                saved, reason = QgsProviderRegistry.instance().saveLayerMetadata(
+                    "ogr", source, metadata
+                )
+            except QgsNotSupportedException:
+                return
+            if not saved:
+                raise unwritten(name, reason)
+
+
+def unwritten(name: str, reason: str) -> PipkqError:
+    """Return the error for an output that could not be written."""
+    reason = " ".join(reason.split())
+    return PipkqError(
+        f"{name}: the output could not be written ({reason}). Is the disk full, or the file in use?"
+    )

@@ -1,0 +1,144 @@
+"""Reading an input layer's columns and geometry."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from qgis.core import (
+    Qgis,
+    QgsCoordinateTransformContext,
+    QgsFeature,
+    QgsFeatureRequest,
+    QgsField,
+    QgsFields,
+    QgsProcessingFeatureSource,
+)
+from qgis.PyQt.QtCore import QMetaType, QVariant
+
+from ..core.arrays import Ints
+from ..core.errors import PipkqError
+from ..core.network.earth import Frame
+from ..core.progress import SILENT, Progress
+from .crs import frame_of
+from .values import fold, quote
+
+FEATURES_AT_ONCE = 5_000
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Feature ids, a list of values (None for null) for each field read, and batches of shapes."""
+
+    fids: Ints
+    columns: dict[int, list[Any]]
+    shapes: list[Any]
+
+
+@dataclass(frozen=True)
+class Source:
+    """A layer, or any other feature source, under the name of its parameter."""
+
+    name: str
+    features: Any
+    transform_context: QgsCoordinateTransformContext
+
+    @cached_property
+    def fields(self) -> QgsFields:
+        """The layer's fields, joined and virtual ones too."""
+        return self.features.fields()
+
+    @cached_property
+    def frame(self) -> Frame:
+        """The layer's CRS as the engine sees it."""
+        return frame_of(self.features.sourceCrs(), self.transform_context, self.name)
+
+    @property
+    def has_geometry(self) -> bool:
+        """Whether the layer is more than a table."""
+        return bool(self.features.wkbType() != Qgis.WkbType.NoGeometry)
+
+    def find(self, wanted: str) -> int | None:
+        """Return the field of that name, letter case and outer spaces aside."""
+        names = self.fields.names()
+        if wanted in names:
+            return int(names.index(wanted))
+        alike = [index for index, name in enumerate(names) if fold(name) == fold(wanted)]
+        if len(alike) > 1:
+            raise PipkqError(f"{self.name}: several columns are named {quote(wanted)}. Rename one.")
+        return alike[0] if alike else None
+
+    def field(self, wanted: str, parameter: str, way_out: str = "") -> int:
+        """Return a field that must be there."""
+        index = self.find(wanted)
+        if index is not None:
+            return index
+        names = self.fields.names()
+        listed = ", ".join(map(quote, names[:12])) + (", ..." if len(names) > 12 else "")
+        raise PipkqError(
+            f"{parameter}: {self.name} has no column {quote(wanted)}, only {listed or 'none'}. "
+            f"{way_out}If these are not the column names, make the header the file's first row "
+            "(no title above it) and save it as UTF-8."
+        )
+
+    def optional_field(self, wanted: str, parameter: str) -> int | None:
+        """Return a field if one was named."""
+        return self.field(wanted, parameter) if wanted else None
+
+    def id_field(self, index: int | None) -> QgsField:
+        """Return the definition of an id field, or of the feature id."""
+        return QgsField("id", QMetaType.Type.LongLong) if index is None else self.fields.at(index)
+
+    def read(
+        self,
+        fields: Sequence[int | None],
+        shapes: Callable[[list[QgsFeature]], Any] | None = None,
+        progress: Progress = SILENT,
+        fids: Sequence[int] | None = None,
+    ) -> Rows:
+        """Read some fields, and what `shapes` makes of each batch of features' geometry."""
+        wanted = sorted({index for index in fields if index is not None})
+        request = QgsFeatureRequest().setSubsetOfAttributes(wanted)
+        if shapes is None:
+            request.setFlags(request.flags() | Qgis.FeatureRequestFlag.NoGeometry)
+        if fids is not None:
+            request.setFilterFids(list(fids))
+        total = max(self.features.featureCount() if fids is None else len(fids), 1)
+        ids: list[int] = []
+        columns: dict[int, list[Any]] = {index: [] for index in wanted}
+        parts = []
+        for batch in self._batches(request):
+            progress.at(len(ids) / total)
+            ids += map(QgsFeature.id, batch)
+            if 3 * len(wanted) > len(self.fields):
+                values = list(zip(*map(QgsFeature.attributes, batch), strict=True))
+                for index in wanted:
+                    columns[index] += _plain(values[index])
+            else:
+                for index in wanted:
+                    columns[index] += _plain([feature[index] for feature in batch])
+            if shapes is not None:
+                parts.append(shapes(batch))
+        return Rows(np.array(ids, dtype=np.int64), columns, parts)
+
+    def _batches(self, request: QgsFeatureRequest) -> Iterator[list[QgsFeature]]:
+        if isinstance(self.features, QgsProcessingFeatureSource):
+            skip = Qgis.ProcessingFeatureSourceFlag.SkipGeometryValidityChecks
+            features = self.features.getFeatures(request, skip)
+        else:
+            features = self.features.getFeatures(request)
+        if not features.isValid():
+            raise PipkqError(f"{self.name}: the layer cannot be read.")
+        while batch := list(islice(features, FEATURES_AT_ONCE)):
+            yield batch
+
+
+def _plain(values: Sequence[Any]) -> Sequence[Any]:
+    """Replace Qt 5's NULL with None."""
+    if QVariant not in set(map(type, values)):
+        return values
+    return [None if isinstance(value, QVariant) else value for value in values]
