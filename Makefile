@@ -1,0 +1,37 @@
+# QGIS_PYTHON=/path/to/python uses your own QGIS; QGIS_VERSION=3.40 uses the oldest supported one.
+export QGIS_PYTHON QGIS_VERSION
+PYTHON ?= python3
+QGIS := scripts/qgis-python
+TOOLS := $(QGIS) --with tests/requirements.txt
+BENCH := $(QGIS) --with tests/benchmarks/requirements.txt
+
+.PHONY: demo test lint zip install generated screenshots bench timings accuracy experiments
+
+demo:
+	@$(QGIS) -m scripts.demo build/demo
+
+test:
+	@$(TOOLS) -m pytest $(ARGS)
+
+lint:
+	@$(TOOLS) -m ruff check .
+	@$(TOOLS) -m ruff format --check .
+	@$(TOOLS) -m mypy
+	@$(TOOLS) -m bandit --quiet --recursive pipkq_plugin
+
+zip:
+	@$(PYTHON) scripts/package.py --email="$(EMAIL)" --homepage="$(HOMEPAGE)" \
+		--repository="$(REPOSITORY)" --tracker="$(TRACKER)"
+
+install:
+	@$(PYTHON) scripts/package.py --install="$(or $(PROFILE),default)"
+
+generated:
+	@$(QGIS) -m scripts.reference docs/reference.md
+	@$(QGIS) -m scripts.models resources/models
+
+screenshots:
+	@$(QGIS) -m tests.desktop.launch build/screenshots
+
+bench timings accuracy experiments:
+	@$(BENCH) -m tests.benchmarks.$@ $(ARGS)
