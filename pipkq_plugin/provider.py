@@ -4,7 +4,13 @@ from __future__ import annotations
 
 from importlib.util import find_spec
 
-from qgis.core import Qgis, QgsMessageLog, QgsProcessingModelAlgorithm, QgsProcessingProvider
+from qgis.core import (
+    Qgis,
+    QgsApplication,
+    QgsMessageLog,
+    QgsProcessingModelAlgorithm,
+    QgsProcessingProvider,
+)
 from qgis.PyQt.QtGui import QIcon
 
 from .assets import RESOURCES, icon, tr
@@ -47,6 +53,16 @@ class PipkqProvider(QgsProcessingProvider):
 
     def warningMessage(self) -> str:
         return missing_packages()
+
+    def load(self) -> bool:
+        # A model finds its steps through the registry, so nothing is loaded until this is in it.
+        QgsApplication.processingRegistry().providerAdded.connect(self._registered)
+        return True
+
+    def _registered(self, provider_id: str) -> None:
+        if provider_id == self.id():
+            QgsApplication.processingRegistry().providerAdded.disconnect(self._registered)
+            self.refreshAlgorithms()
 
     def loadAlgorithms(self) -> None:
         if message := missing_packages():

@@ -41,7 +41,7 @@ class Log(QgsProcessingFeedback):
 
 
 def layer(kind, shapes, crs=METRES, **columns):
-    """Make a memory layer from WKT, (x, y) pairs or lists of them. Columns take their first type."""
+    """Make a memory layer from WKT, (x, y) or lists of those. Columns take their first type."""
     types = {
         name: next((TYPES[type(v)] for v in values if v is not None), "string")
         for name, values in columns.items()

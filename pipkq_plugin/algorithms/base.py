@@ -17,7 +17,8 @@ from qgis.PyQt.QtGui import QIcon
 
 from ..assets import RESOURCES, icon, tr
 from ..core.errors import PipkqError
-from .run import Run, Setting
+from .run import Run
+from .setting import Setting
 
 Definition: TypeAlias = QgsProcessingParameterDefinition | QgsProcessingOutputDefinition
 
@@ -96,11 +97,11 @@ class Algorithm(QgsProcessingAlgorithm):
 
     def processAlgorithm(
         self,
-        parameters: dict[str, Any],
+        _parameters: dict[str, Any],
         context: QgsProcessingContext,
         feedback: QgsProcessingFeedback | None,
     ) -> dict[str, Any]:
-        run = Run(self, parameters, context, feedback or QgsProcessingFeedback(), self._setting)
+        run = Run(self, context, feedback or QgsProcessingFeedback(), self._setting)
         run.confidential = self.CONFIDENTIAL
         try:
             run.check()

@@ -10,63 +10,27 @@ from pathlib import Path
 from typing import Any
 
 from qgis.core import (
+    Qgis,
     QgsFeatureSink,
     QgsLayerMetadata,
     QgsProcessingAlgorithm,
     QgsProcessingContext,
     QgsProcessingException,
-    QgsProcessingFeatureSourceDefinition,
     QgsProcessingFeedback,
-    QgsProcessingOutputLayerDefinition,
-    QgsProperty,
 )
-from qgis.PyQt.QtCore import QVariant
 
 from ..assets import tr
 from ..core import limits
 from ..core.errors import PipkqError
 from ..core.progress import Progress
 from ..layers import datasets, sinks
-from ..layers.loading import new_group_name, prepare_loading
+from ..layers.loading import prepare_loading
 from ..layers.sheet import Sheet
 from ..layers.source import Source
 from .destinations import check_destinations
+from .setting import Setting, is_empty, static_value
 
 Maker = Callable[[Progress], Sheet]
-
-
-@dataclass(frozen=True)
-class Setting:
-    """What must be learnt on the main thread: facts about each input layer, and a group name."""
-
-    files: dict[str, tuple[str, str]]
-    datasets: dict[str, str]
-    abstracts: dict[str, str]
-    group: str
-
-    @classmethod
-    def gather(
-        cls,
-        algorithm: QgsProcessingAlgorithm,
-        parameters: dict[str, Any],
-        context: QgsProcessingContext,
-    ) -> Setting:
-        """Look at the input layers and the project."""
-        files, names, abstracts = {}, {}, {}
-        for definition in algorithm.parameterDefinitions():
-            name, value = definition.name(), parameters.get(definition.name())
-            if definition.type() != "source":
-                continue
-            if isinstance(value, QgsProcessingFeatureSourceDefinition):
-                value = value.source
-            layer = algorithm.parameterAsVectorLayer({name: _static(value, context)}, name, context)
-            if layer is not None:
-                files[name] = datasets.file_and_table(layer)
-                names[name] = datasets.dataset_name(layer, *files[name])
-                abstracts[name] = layer.metadata().abstract()
-        return cls(
-            files, names, abstracts, new_group_name(algorithm.displayName(), context.project())
-        )
 
 
 @dataclass
@@ -77,7 +41,6 @@ class Run:
     """
 
     algorithm: QgsProcessingAlgorithm
-    parameters: dict[str, Any]
     context: QgsProcessingContext
     feedback: QgsProcessingFeedback
     setting: Setting
@@ -98,8 +61,8 @@ class Run:
         """Where each output that was not skipped will go."""
         found = {}
         for definition in self.algorithm.destinationParameterDefinitions():
-            value = _static(self.parameters.get(definition.name()), self.context)
-            if not _is_empty(value):
+            value = static_value(self.setting.parameters.get(definition.name()), self.context)
+            if not is_empty(value):
                 found[definition.name()] = str(value)
         return found
 
@@ -108,7 +71,7 @@ class Run:
         for definition in self.algorithm.parameterDefinitions():
             name, kind = definition.name(), definition.type()
             if kind in ("number", "enum") and self.given(name):
-                value = _static(self.parameters[name], self.context)
+                value = static_value(self.setting.parameters[name], self.context)
                 if kind == "enum" and not definition.checkValueIsAcceptable(value):
                     raise PipkqError(
                         f"{name}: choose an option from 0 to {len(definition.options()) - 1}."
@@ -129,7 +92,7 @@ class Run:
 
     def given(self, name: str) -> bool:
         """Say whether a parameter has a value."""
-        return not _is_empty(_static(self.parameters.get(name), self.context))
+        return not is_empty(static_value(self.setting.parameters.get(name), self.context))
 
     def wants(self, *names: str) -> bool:
         """Say whether any of these outputs was asked for."""
@@ -157,7 +120,7 @@ class Run:
 
     def matrix(self, name: str, width: int) -> list[list[Any]]:
         """Return a table's rows, without the empty ones."""
-        cells = [None if _is_empty(cell) else cell for cell in self._value("Matrix", name)]
+        cells = [None if is_empty(cell) else cell for cell in self._value("Matrix", name)]
         rows = [cells[first : first + width] for first in range(0, len(cells), width)]
         rows = [row for row in rows if any(cell is not None for cell in row)]
         if any(len(row) < width or None in row for row in rows):
@@ -215,14 +178,16 @@ class Run:
 
     def _fill(self, name: str, sheet: Sheet, progress: Progress) -> str:
         """Write a sheet. The sink closes its file when this returns."""
-        flags = QgsFeatureSink.SinkFlag.RegeneratePrimaryKey
+        flags, kind = QgsFeatureSink.SinkFlag.RegeneratePrimaryKey, sheet.geometry_type
+        if sheet.shapes is None and self.destinations[name].lower().endswith(".shp"):
+            kind = Qgis.WkbType.Point  # else GDAL writes the .dbf alone
         try:
             sink, destination = self.algorithm.parameterAsSink(
-                self.parameters,
+                self.setting.parameters,
                 name,
                 self.context,
                 sheet.fields(),
-                sheet.geometry_type,
+                kind,
                 sheet.crs,
                 flags,
             )
@@ -232,18 +197,6 @@ class Run:
         return str(destination)
 
     def _value(self, kind: str, name: str) -> Any:
-        return getattr(self.algorithm, f"parameterAs{kind}")(self.parameters, name, self.context)
-
-
-def _static(value: Any, context: QgsProcessingContext) -> Any:
-    if isinstance(value, QgsProcessingOutputLayerDefinition):
-        value = value.sink
-    return value.value(context.expressionContext())[0] if isinstance(value, QgsProperty) else value
-
-
-def _is_empty(value: Any) -> bool:
-    return (
-        value is None
-        or isinstance(value, QVariant)
-        or (isinstance(value, str) and not value.strip())
-    )
+        return getattr(self.algorithm, f"parameterAs{kind}")(
+            self.setting.parameters, name, self.context
+        )

@@ -69,8 +69,8 @@ class SampleData(Algorithm):
 
     def execute(self, run: Run) -> None:
         layers: dict[str, Maker] = {
-            "ROADS": lambda _: sample.shipped("roads", Qgis.WkbType.LineString),
-            "POIS": lambda _: sample.shipped("cafes", Qgis.WkbType.Point),
+            "ROADS": lambda _: sample.shipped("roads", "roads", Qgis.WkbType.LineString),
+            "POIS": lambda _: sample.shipped("cafes", "places", Qgis.WkbType.Point),
             "USERS": lambda _: sample.invented_users(run.integer("USER_COUNT")),
         }
         for number_, (name, maker) in enumerate(layers.items()):

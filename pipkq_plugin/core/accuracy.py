@@ -9,6 +9,7 @@ import numpy as np
 from .arrays import Bools, Floats, Ints, expand, offsets, sum_by
 from .grouping.catchments import Catchments
 from .grouping.groups import Groups
+from .grouping.people import OTHER_PRIORITY
 from .network.snapping import Snapper
 from .network.voronoi import NOBODY
 from .pipeline import Choice
@@ -16,8 +17,6 @@ from .preferences.completion import Preferences
 from .privacy.plan import PrivateGroups
 from .progress import SILENT, Progress
 from .users import Users
-
-OTHER_PRIORITY = 3.0
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,7 @@ BLANK_SHARE = 0.3
 WORDS = np.array(["no", "yes", None])  # indexed by NO, YES and UNKNOWN
 
 
-def shipped(table: str, geometry_type: Qgis.WkbType) -> Sheet:
+def shipped(table: str, style: str, geometry_type: Qgis.WkbType) -> Sheet:
     """Return one of the sample's stored layers."""
     source = _open(table)
     fields = [index for index, field in enumerate(source.fields) if field.name() != "fid"]
@@ -51,21 +51,21 @@ def shipped(table: str, geometry_type: Qgis.WkbType) -> Sheet:
         for i in fields
     ]
     return Sheet(
-        table, columns, np.concatenate(rows.shapes), geometry_type, source.features.sourceCrs()
+        style, columns, np.concatenate(rows.shapes), geometry_type, source.features.sourceCrs()
     )
 
 
 def invented_users(count: int) -> Sheet:
     """Return the same invented people every time, with correlated and incomplete answers."""
-    roads, random = _open("roads"), np.random.default_rng(7)
+    roads, rng = _open("roads"), np.random.default_rng(7)
     network = read_network(roads, RoadOptions(), lambda _: None)
     items = np.array([*HIGHER, *LOWER, DISTANCE])
-    matters, priority = invent_preferences(count, len(items), random)
-    cells = hide_cells(matters, BLANK_SHARE, random)
+    matters, priority = invent_preferences(count, len(items), rng)
+    cells = hide_cells(matters, BLANK_SHARE, rng)
     xy = network.frame.from_space(
-        invent_positions(network, count, random, hotspots=25), network.xy[:1]
+        invent_positions(network, count, rng, hotspots=25), network.xy[:1]
     )
-    declared = np.where(random.random(count) < BLANK_SHARE, np.array(None), items[priority])
+    declared = np.where(rng.random(count) < BLANK_SHARE, np.array(None), items[priority])
     columns = [
         integers("user_id", np.arange(1, count + 1)),
         *(texts(name, WORDS[cells[:, item]]) for item, name in enumerate(items.tolist())),

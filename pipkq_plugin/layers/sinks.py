@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import Any
 
 import shapely
@@ -10,7 +11,6 @@ from qgis.core import (
     QgsFeatureSink,
     QgsGeometry,
     QgsLayerMetadata,
-    QgsNotSupportedException,
     QgsProcessingContext,
     QgsProcessingUtils,
     QgsProviderRegistry,
@@ -75,14 +75,17 @@ def confirm(
         if layer.providerType() == "ogr":
             source = layer.source()
             del layer, scratch  # a GeoPackage that is open for reading would log errors
-            try:
-                saved, reason = QgsProviderRegistry.instance().saveLayerMetadata(
-                    "ogr", source, metadata
-                )
-            except QgsNotSupportedException:
-                return
-            if not saved:
-                raise unwritten(name, reason)
+            _store_metadata(source, metadata, name)
+
+
+def _store_metadata(source: str, metadata: QgsLayerMetadata, name: str) -> None:
+    """Save metadata inside a GeoPackage, or beside a file of another format."""
+    registry = QgsProviderRegistry.instance()
+    parts = registry.decodeUri("ogr", source)
+    parts["layerName"] = parts.get("layerName") or Path(parts["path"]).stem
+    saved, reason = registry.saveLayerMetadata("ogr", registry.encodeUri("ogr", parts), metadata)
+    if not saved:
+        raise unwritten(name, reason)
 
 
 def unwritten(name: str, reason: str) -> PipkqError:

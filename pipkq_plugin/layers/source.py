@@ -82,7 +82,7 @@ class Source:
         raise PipkqError(
             f"{parameter}: {self.name} has no column {quote(wanted)}, only {listed or 'none'}. "
             f"{way_out}If these are not the column names, make the header the file's first row "
-            "(no title above it) and save it as UTF-8."
+            "(no title above it), save text as UTF-8, and open a spreadsheet with HEADERS=FORCE."
         )
 
     def optional_field(self, wanted: str, parameter: str) -> int | None:

@@ -210,7 +210,7 @@ _STYLES: dict[str, tuple[int, Callable[[QgsVectorLayer, Sequence[str]], None]]] 
     "routes": (2, _plain(INK, 0.35)),
     "people": (3, _plain("#9aa3ad", 0.9)),
     "members": (3, _members),
-    "cafes": (4, _plain("#7a5c44", 2.0, "diamond")),
+    "places": (4, _plain("#7a5c44", 2.0, "diamond")),
     "groups": (5, _groups),
     "results": (6, _results),
     "unmatched": (7, _by("reason")),

@@ -26,7 +26,7 @@ class Road:
 
 
 class Network:
-    """`graph` has the cost of each arc, and `plain` the metres of each edge, with `points` as nodes."""
+    """`graph` has each arc's cost and `plain` each edge's metres, with `points` as nodes."""
 
     def __init__(self, roads, points, point_tolerance=1000, fragment_distance=100, decimals=3):
         self.decimals = decimals

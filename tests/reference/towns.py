@@ -43,7 +43,7 @@ class Town:
         }
 
     def place_parameters(self):
-        columns = {name: [values[n] for n in self.places] for name, values in self.criteria.items()}
+        columns = {name: list(values.values()) for name, values in self.criteria.items()}
         columns["stars"] = [None if v is None else -v for v in columns["stars"]]
         layer = points(*self.places.values(), crs=DEGREES, code=list(self.places), **columns)
         return {
@@ -54,7 +54,7 @@ class Town:
         }
 
     def user_parameters(self):
-        dice = random.Random(len(self.roads))
+        dice = random.Random(min(self.places))
         cells = {
             name: [dice.choice(["yes", "yes", "no", None]) for _ in self.people]
             for name in (*self.criteria, "distance")
@@ -81,10 +81,10 @@ def town(seed, side=7, places=25, people=20):
 
     corner = {(x, y): near(x, y, 0.2) for x in range(side) for y in range(side)}
     lines = []
-    for x, y in corner:
+    for (x, y), start in corner.items():
         for dx, dy in ((1, 0), (0, 1)):
             if (x + dx, y + dy) in corner and dice.random() < 0.75:
-                line = [corner[x, y], near(x + dx / 2, y + dy / 2, 0.1), corner[x + dx, y + dy]]
+                line = [start, near(x + dx / 2, y + dy / 2, 0.1), corner[x + dx, y + dy]]
                 if dice.random() < 0.3:
                     del line[1]
                 if (x + 2 * dx, y + 2 * dy) in corner and dice.random() < 0.2:

@@ -69,6 +69,7 @@ def group_people(
         group,
         stretch_factors(phi),
         options.smallest,
+        options.radius,
         enclosing=options.enclosing,
         progress=progress.part(0.4, 0.9),
     )

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Array, Bools, Floats, Ints, sum_by
 
-LEAST_PHI = 1 / 9
+OTHER_PRIORITY = 3.0  # how many times as far a centre with an unrelated key counts
 
 
 @dataclass(frozen=True)
@@ -45,4 +45,4 @@ def correlate(matters: Bools, weight: Floats) -> Floats:
 
 def stretch_factors(phi: Floats) -> Floats:
     """Return how many times as far a centre counts, for each key of a person and of the centre."""
-    return 1 / np.sqrt(np.maximum(phi, LEAST_PHI))
+    return 1 / np.sqrt(np.maximum(phi, OTHER_PRIORITY**-2))

@@ -6,6 +6,7 @@ from ..arrays import Floats
 
 Figures = Floats | float
 
+NEARLY_EMPTY, SURE = 0.1, 0.8
 RATIOS = np.concatenate([[0.0], 1.3 ** np.arange(-10, 18)])
 
 
@@ -36,5 +37,10 @@ def denoise_counts(noisy: Floats, expected: Floats, variance: float) -> Floats:
     for _ in range(40):
         common = (common * ((1 / (fit @ common)) @ fit) + 2 * start) / (len(noisy) + 2)
     chance = fit * common
+    chance /= chance.sum(axis=1, keepdims=True)
     best = blend(mean, natural + 1e-3, noisy[:, None], variance)
-    return np.maximum((chance * best).sum(axis=1) / chance.sum(axis=1), 0)
+    # A sliver in each of many empty cells would add up to a crowd, far from any real one.
+    empty = chance @ (RATIOS < NEARLY_EMPTY) > SURE
+    return np.where(
+        empty & (noisy < 4 * np.sqrt(variance)), 0, np.maximum((chance * best).sum(axis=1), 0)
+    )

@@ -68,13 +68,13 @@ def stand_in_answers(
 
 def _draw_rows(rate: Floats, answered: Floats, correlation: Floats) -> Ints:
     """Draw rows from a Gaussian copula. The fixed seed is public and adds no privacy."""
-    random = np.random.default_rng(0)
+    rng = np.random.default_rng(0)
     values, vectors = np.linalg.eigh(correlation)
     root = vectors * np.sqrt(np.maximum(values, 0)) @ vectors.T
-    ranked = np.argsort(random.standard_normal((ROWS, len(rate))) @ root, axis=0)
+    ranked = np.argsort(rng.standard_normal((ROWS, len(rate))) @ root, axis=0)
     cells = np.full((ROWS, len(rate)), UNKNOWN)
     for item, rows in enumerate(ranked.T):
         yes, no = np.split(rows, [round(rate[item] * ROWS)])
-        cells[random.permutation(yes)[: round(len(yes) * answered[item])], item] = YES
-        cells[random.permutation(no)[: round(len(no) * answered[item])], item] = NO
+        cells[rng.permutation(yes)[: round(len(yes) * answered[item])], item] = YES
+        cells[rng.permutation(no)[: round(len(no) * answered[item])], item] = NO
     return cells

@@ -27,7 +27,7 @@ HEADCOUNT = Fraction(4, 100)
 # What the headcount leaves is shared in these proportions.
 PLAN = {"answers": 10, "regions": 14, "cells": 36, "sizes": 16, "votes": 10, "distances": 10}
 SMALLEST_GROUP = 80  # people, at epsilon 1
-RADIUS_COVERS = 0.9
+RADIUS_COVERS = 0.995  # of the stand-ins' weight, much as the furthest of 200 members does
 ENOUGH_GROUPS = 3
 
 
@@ -93,8 +93,11 @@ def group_privately(
     radius, expected, beyond = _reach(people, *catchments.join(people.spot, people.key), len(keys))
     parts = group_shares(allocation, overall[keys] * everyone)
     sizes = count_sizes(gate, share["sizes"], parts)
-    votes = count_shares(gate, share["votes"], keys, sizes.estimate, overall, asked)
+    votes = count_shares(
+        gate, share["votes"], keys, network.space_at(centres), sizes.estimate, overall, asked
+    )
     mean = measure_distances(gate, share["distances"], parts, sizes.estimate, expected, beyond)
+    radius = round_up(radius * np.minimum(1.2 * mean / expected, 1))  # where people proved closer
     size, mean = (np.where(sizes.low > 0, figure, np.nan) for figure in (sizes.estimate, mean))
     groups = Groups(
         network.xy_at(centres), size, order_chains(items, keys, votes), radius, mean.round(1)
@@ -150,4 +153,4 @@ def _reach(
     nearer = np.cumsum(each) - each - (np.cumsum(weight) - weight)[group]
     radius = np.zeros(count)
     np.maximum.at(radius, group, distance * (nearer < RADIUS_COVERS * weight[group]))
-    return round_up(radius), mean, beyond
+    return radius, mean, beyond

@@ -1,0 +1,166 @@
+"""Dissolving groups and moving centres along straight lines, which is far cheaper than by road."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.spatial import cKDTree
+
+from ..arrays import Floats, Ints, distinct, least_by, mean_by, place_in_run, sum_by
+from ..progress import Progress
+from .people import OTHER_PRIORITY, People
+
+FAR = 1e8  # metres: further than any two points on Earth
+BATCH = 0.3  # of the light groups, dissolved in one round
+SWAP_ROUNDS = 30
+SWAP_SHARE = 0.2  # of the centres, at most, in one round
+SITES_A_GROUP = 16
+FEWEST_SITES = 1000
+
+
+@dataclass(frozen=True)
+class _Centres:
+    space: Floats
+    key: Ints
+
+    def without(self, rows: Ints) -> _Centres:
+        return _Centres(np.delete(self.space, rows, axis=0), np.delete(self.key, rows))
+
+
+@dataclass(frozen=True)
+class _Layout:
+    """Centres, and for each site its group and its trip to the best and the next best centre."""
+
+    centres: _Centres
+    group: Ints
+    trip: Floats
+    next_trip: Floats
+
+
+def light_groups(
+    weight: Floats, group: Ints, component: Ints, smallest: float, share: float
+) -> Ints:
+    """Return the lightest `share` of the light groups in each component, sparing its heaviest."""
+    total = np.bincount(group, weight)
+    home = np.zeros(len(total), dtype=np.int64)
+    home[group] = component
+    alive = np.flatnonzero(total)
+    alive = np.delete(alive, least_by(home[alive], -total[alive]))
+    light = alive[total[alive] < smallest - 1e-9]
+    light = light[np.lexsort((-light, total[light], home[light]))]
+    return light[place_in_run(home[light]) < share * np.bincount(home[light])[home[light]]]
+
+
+def lay_out(
+    people: People, group: Ints, component: Ints, smallest: float, radius: float, progress: Progress
+) -> Ints:
+    """Dissolve the light groups, lightest first, and move the other centres to shorten trips."""
+    # Components are set far apart, so that one tree serves them all.
+    space = people.space - people.space[0]
+    space[:, 0] += FAR * np.unique(component, return_inverse=True)[1]
+    people = replace(people, space=space)
+    sites, home = _pool(people, component, smallest)
+    best = _settle(sites, home, _centres_of(people, group), smallest, progress.part(0, 0.4))
+    # Moving to the mean cannot take a centre past its neighbours, so some are also tried afresh.
+    rng = np.random.default_rng(0)
+    for round_ in range(SWAP_ROUNDS):
+        part = progress.part(
+            0.4 + 0.6 * round_ / SWAP_ROUNDS, 0.4 + 0.6 * (round_ + 1) / SWAP_ROUNDS
+        )
+        offered = _swap(sites, best, smallest, np.inf if round_ % 2 else radius, rng)
+        trial = _settle(sites, home, offered, smallest, part)
+        if sites.weight @ trial.trip < sites.weight @ best.trip * (1 - 1e-6):
+            best = trial
+    return _join(people, best.centres).group
+
+
+def _by_key(space: Floats, key: Ints) -> Floats:
+    """Set keys far apart, so that a search finds only those with the same key."""
+    return space + np.outer(key, (0, FAR, 0))
+
+
+def _pool(people: People, component: Ints, smallest: float) -> tuple[People, Ints]:
+    """Merge close neighbours with one key into sites, several for each group that can be filled."""
+    runs = 2 ** int(
+        np.log2(max(people.weight.sum() / smallest * SITES_A_GROUP, FEWEST_SITES)) + 0.5
+    )
+    tree = cKDTree(np.round(_by_key(people.space, people.key), 1), leafsize=1)
+    sample, site = distinct(np.argsort(tree.indices) * runs // tree.n, people.key, component)
+    space = mean_by(site, people.space, people.weight, len(sample))
+    weight = sum_by(site, people.weight, len(sample))
+    return replace(people.take(sample), space=space, weight=weight), component[sample]
+
+
+def _centres_of(people: People, group: Ints) -> _Centres:
+    names, group = np.unique(group, return_inverse=True)
+    return _Centres(
+        mean_by(group, people.space, people.weight, len(names)),
+        people.commonest_keys(group, len(names)),
+    )
+
+
+def _join(people: People, centres: _Centres) -> _Layout:
+    workers = -1 if len(people.key) > 5000 else 1
+    gap, near = cKDTree(centres.space).query(people.space, 2, workers=workers)
+    same_key = cKDTree(_by_key(centres.space, centres.key))
+    own_gap, own = same_key.query(_by_key(people.space, people.key), 2, workers=workers)
+    trips, near = np.hstack([own_gap, OTHER_PRIORITY * gap]), np.hstack([own, near])
+    rows, column = np.arange(len(near)), trips.argmin(axis=1)
+    best = near[rows, column]
+    return _Layout(
+        centres,
+        best,
+        trips[rows, column],
+        np.where(near == best[:, None], np.inf, trips).min(axis=1),
+    )
+
+
+def _settle(
+    sites: People, home: Ints, centres: _Centres, smallest: float, progress: Progress
+) -> _Layout:
+    """Move centres and dissolve batches of light groups until none is left."""
+    rounds = 0
+    while True:
+        progress.at(rounds / (rounds + 10))
+        for _ in range(1 if rounds else 2):
+            centres = _centres_of(sites, _join(sites, centres).group)
+        layout = _join(sites, centres)
+        light = light_groups(sites.weight, layout.group, home, smallest, BATCH)
+        if not len(light):
+            return layout
+        centres, rounds = centres.without(light), rounds + 1
+
+
+def _swap(
+    sites: People, layout: _Layout, smallest: float, far: float, rng: np.random.Generator
+) -> _Centres:
+    """Move a few of the least missed centres to the sites where they would save the most.
+
+    A site that is further than `far` from its centre gets a new centre, and none is taken away.
+    """
+    count, burden = len(layout.centres.key), sites.weight * layout.trip + 1e-9
+    offers = np.unique(rng.choice(len(burden), count + 20, p=burden / burden.sum()))
+    apart = _by_key(sites.space, sites.key)
+    gap, near = cKDTree(apart[offers]).query(apart, 4)
+    saving = np.maximum(layout.trip[:, None] - gap, 0)
+    gain, won = (
+        sum_by(near.ravel(), (sites.weight[:, None] * each).ravel(), len(offers) + 1)[:-1]
+        for each in (saving, saving > 0)
+    )
+    gain *= np.minimum(won / smallest, 1) * rng.uniform(0.5, 1, len(offers))
+    leaders = least_by(layout.group[offers], -gain)
+
+    loss = sum_by(layout.group, sites.weight * (layout.next_trip - layout.trip), count)
+    wanted = 1 + int(count * SWAP_SHARE * rng.random())
+    new = offers[leaders[np.argsort(-gain[leaders], kind="stable")[:wanted]]]
+    # The most missed centre of each component stays.
+    home = np.rint(layout.centres.space[:, 0] / FAR).astype(np.int64)
+    spare = np.delete(np.arange(count), least_by(home, -loss))
+    spare = spare[np.argsort(loss[spare] * rng.uniform(0.5, 1, len(spare)), kind="stable")]
+    near_enough = np.flatnonzero(layout.trip[new] <= far)
+    new = np.delete(new, near_enough[len(spare) :])
+    kept = layout.centres.without(spare[: len(near_enough)])
+    return _Centres(
+        np.concatenate([kept.space, sites.space[new]]), np.concatenate([kept.key, sites.key[new]])
+    )

@@ -1,0 +1,113 @@
+"""Runs inside the desktop: the toolbar button, dialogs, a model and a batch, as an analyst would."""
+
+import json
+import threading
+
+import processing
+from driver import SEEN, click_run, describe_groups, pause, screenshot, start
+from processing.gui.BatchAlgorithmDialog import BatchAlgorithmDialog
+from qgis.core import QgsApplication, QgsProcessingOutputLayerDefinition, QgsProject
+from qgis.PyQt.QtWidgets import QAction, QDockWidget, QTextEdit
+from qgis.utils import iface, plugins
+
+from pipkq_plugin.algorithms import ALGORITHMS
+from pipkq_plugin.algorithms.run import Run
+from pipkq_plugin.assets import RESOURCES
+from pipkq_plugin.layers.sample import QUERY
+
+project, window = QgsProject.instance(), iface.mainWindow()
+
+
+def watch_threads():
+    check, SEEN["on main thread"] = Run.check, []
+
+    def spy(run):
+        SEEN["on main thread"].append(
+            [run.algorithm.name(), threading.current_thread() is threading.main_thread()]
+        )
+        check(run)
+
+    Run.check = spy
+
+
+def run_dialog(name, parameters, outputs, picture):
+    """Run an algorithm from its dialog, and photograph the dialog and then the new layers alone."""
+    for group in project.layerTreeRoot().findGroups():
+        keep = group.name().startswith("Sample")
+        group.setItemVisibilityChecked(keep)
+        group.setExpanded(False)
+    loaded = {
+        output: QgsProcessingOutputLayerDefinition("TEMPORARY_OUTPUT", project)
+        for output in outputs
+    }
+    dialog = processing.createAlgorithmDialog(f"pipkq:{name}", parameters | loaded)
+    dialog.resize(900, 760)
+    dialog.show()
+    screenshot(dialog, f"dialog-{picture}")
+    click_run(dialog)
+    SEEN.setdefault("logs", {})[picture] = dialog.findChild(QTextEdit, "txtLog").toPlainText()
+    results = dialog.results()
+    dialog.close()
+    screenshot(window, f"map-{picture}")
+    return results
+
+
+def main():
+    window.resize(1300, 860)
+    window.findChild(QDockWidget, "Browser").hide()
+    watch_threads()
+    window.findChild(QAction, "pipkqSample").trigger()
+    dialog = plugins["pipkq_plugin"].dialog
+    dialog.resize(900, 760)
+    screenshot(dialog, "dialog-privatequery")
+    screenshot(window, "map-sample")
+    click_run(dialog)
+    screenshot(dialog, "log-privatequery")
+    SEEN["report"] = dialog.results()["REPORT"]
+    dialog.close()
+    screenshot(window, "map-privatequery")
+
+    names = {
+        "ROADS": "Helsinki roads",
+        "POIS": "Cafes (invented ratings)",
+        "USERS": "Invented users",
+    }
+    inputs = {name: project.mapLayersByName(title)[0] for name, title in names.items()} | QUERY
+    fields = {"PREFERENCE_FIELDS": [*QUERY["HIGHER_FIELDS"], *QUERY["LOWER_FIELDS"]]}
+    run_dialog(
+        "exactquery", inputs | {"MIN_GROUP_SIZE": 60}, ["CLUSTER_AREAS", "ROUTES"], "exactquery"
+    )
+    run_dialog("Three stages (confidential)", inputs | fields, [], "model")
+    run_dialog("voronoi", inputs, ["VORONOI_AREAS"], "voronoi")
+    run_dialog("nearest", inputs | {"ORIGINS": inputs["POIS"]}, ["ROUTES"], "nearest")
+    run_dialog("checkinputs", inputs | {"DIRECTION_FIELD": "oneway"}, [], "checkinputs")
+    run_dialog("privatequery", inputs | {"EPSILON": 11}, [], "refused")
+
+    batch = BatchAlgorithmDialog(
+        QgsApplication.processingRegistry().createAlgorithmById("pipkq:privatequery"), window
+    )
+    batch.resize(1200, 500)
+    batch.show()
+    batch.mainWidget().load_batch_file_3_40_version(
+        json.loads((RESOURCES / "models/three_epsilons.batch").read_text())
+    )
+    batch.mainWidget().checkLoadLayersOnCompletion.setChecked(True)
+    screenshot(batch, "dialog-batch")
+    click_run(batch)
+    screenshot(batch, "log-batch")
+    batch.close()
+    SEEN["groups"] = describe_groups()
+
+    for kind in ALGORITHMS:
+        if kind.ID not in (*SEEN["logs"], "privatequery"):
+            dialog = processing.createAlgorithmDialog(f"pipkq:{kind.ID}")
+            dialog.resize(900, 760)
+            dialog.show()
+            screenshot(dialog, f"dialog-{kind.ID}")
+            dialog.close()
+    plugins["pipkq_plugin"].unload()
+    pause(0.1)
+    SEEN["unloaded"] = QgsApplication.processingRegistry().providerById("pipkq") is None
+
+
+start(main)
