@@ -31,6 +31,7 @@ class Model:
 
     def __init__(self, name: str, description: str) -> None:
         self.model = QgsProcessingModelAlgorithm(name, "Example models", "examples")
+        self.model.setOutputGroup(name)
         self.model.setHelpContent({"ALG_DESC": description, "SHORT_DESCRIPTION": description})
 
     def borrow(self, algorithm: str, *names: str) -> None:
@@ -149,7 +150,7 @@ def batch() -> dict[str, Any]:
     }
     outputs = dict.fromkeys(("CLUSTERS", "RESULTS"), "TEMPORARY_OUTPUT")
     rows = [
-        {"parameters": shared | {"EPSILON": epsilon}, "outputs": outputs} for epsilon in (0.5, 1, 2)
+        {"PARAMETERS": shared | {"EPSILON": epsilon}, "OUTPUTS": outputs} for epsilon in (0.5, 1, 2)
     ]
     return {"format": "batch_3.40", "rows": rows}
 

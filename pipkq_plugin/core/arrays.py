@@ -48,6 +48,12 @@ def distinct(*columns: Array) -> tuple[Ints, Ints]:
     return order[first], kind
 
 
+def sorted_set(values: Ints) -> Ints:
+    """Return the distinct values in order. On large arrays ``np.unique`` hashes, and is slower."""
+    values = np.sort(values)
+    return values[run_starts(values)]
+
+
 def least_by(labels: Ints, *keys: Array) -> Ints:
     """Return, for each label in rising order, the row with the least keys."""
     order = np.lexsort((*keys[::-1], labels))

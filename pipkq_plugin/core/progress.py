@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from typing import Protocol, TypeVar
@@ -10,6 +11,7 @@ from typing import Protocol, TypeVar
 from .errors import CancelledError
 
 T = TypeVar("T")
+U = TypeVar("U")
 
 
 class Feedback(Protocol):
@@ -62,3 +64,14 @@ class Progress:
 
 
 SILENT = Progress()
+
+
+def map_on_threads(call: Callable[[U], T], jobs: Sequence[U]) -> Iterator[T]:
+    """Yield results in order, a few jobs at a time. It pays for calls that release the GIL."""
+    threads = min(os.cpu_count() or 1, len(jobs), 8)
+    if threads < 2:
+        yield from map(call, jobs)
+        return
+    with ThreadPoolExecutor(threads) as pool:
+        for first in range(0, len(jobs), 4 * threads):
+            yield from pool.map(call, jobs[first : first + 4 * threads])

@@ -96,7 +96,7 @@ def read_confidential_places(
         like(
             source.fields.at(i),
             source.fields.at(i).name(),
-            np.fromiter(rows.columns[i], dtype=object)[order],
+            rows.columns[i][order],
         )
         for i in kept
     ]

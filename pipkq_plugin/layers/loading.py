@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
-from itertools import count
 from typing import Any
 
 from qgis.core import (
@@ -16,7 +16,7 @@ from qgis.core import (
 from .sheet import Sheet
 from .styles import apply_style, stacking_order
 
-_RUNS = count(1)
+_RUNS: Counter[str] = Counter()
 
 
 class _Styler(QgsProcessingLayerPostProcessorInterface):
@@ -39,7 +39,8 @@ _WAITING: set[_Styler] = set()
 def new_group_name(title: str, project: QgsProject | None) -> str:
     """Return a name for a run's layer group that no other run has."""
     while True:
-        name = f"{title} {next(_RUNS)}"
+        _RUNS[title] += 1
+        name = f"{title} {_RUNS[title]}"
         if project is None or project.layerTreeRoot().findGroup(name) is None:
             return name
 

@@ -54,7 +54,7 @@ class Places:
 
 def id_values(rows: Rows, id_index: int | None) -> Array:
     """Return the values of an id field, or the feature ids."""
-    return rows.fids if id_index is None else np.fromiter(rows.columns[id_index], dtype=object)
+    return rows.fids if id_index is None else rows.columns[id_index]
 
 
 def read_points(
@@ -123,17 +123,14 @@ def read_places(
     order = _id_order(points) if id_index is not None else np.argsort(points.fids, kind="stable")
     if not len(order):
         raise PipkqError("POIS: the layer holds no places.")
-    position = np.empty(len(points.fids), dtype=np.int64)
+    position = np.full(len(points.fids), -1)
     position[order] = np.arange(len(order))
     criteria, bad_cells = {}, []
     for name, (index, sign) in fields.items():
         progress.at(1)
         values, bad = column_numbers(rows.columns[index], name)
         criteria[name] = sign * values[order]
-        kept = np.isin([cell.row for cell in bad], order).tolist()
-        bad_cells += [
-            replace(c, row=int(position[c.row])) for c, keep in zip(bad, kept, strict=True) if keep
-        ]
+        bad_cells += [replace(c, row=int(position[c.row])) for c in bad if position[c.row] >= 0]
     return Places(points.take(order), criteria, bad_cells)
 
 

@@ -125,10 +125,7 @@ def results(
         *result_columns(selection, cluster_ids, places),
         integers("size", groups.size[selection.origin]),
         reals("mean_m", groups.mean_distance[selection.origin]),
-        *(
-            like(field, field.name(), np.fromiter(rows.columns[i], dtype=object)[row])
-            for i, field in enumerate(source.fields)
-        ),
+        *(like(field, field.name(), rows.columns[i][row]) for i, field in enumerate(source.fields)),
     ]
     return point_sheet("results", columns, places.xy_in(crs, selection.place), crs)
 

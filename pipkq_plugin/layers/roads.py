@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Any
 
 import numpy as np
 
 from ..core import limits
-from ..core.arrays import Floats, Ints
+from ..core.arrays import Array, Floats, Ints
 from ..core.errors import PipkqError
 from ..core.network.network import Network, build_network
 from ..core.network.segments import Roads
@@ -101,7 +100,7 @@ def read_network(
     return network
 
 
-def _costs(values: Sequence[Any], column: str, log: Callable[[str], object]) -> Floats:
+def _costs(values: Array, column: str, log: Callable[[str], object]) -> Floats:
     costs, bad = column_numbers(values, column)
     if bad:
         raise PipkqError(f"COST_FIELD: {bad[0]}")
@@ -111,7 +110,7 @@ def _costs(values: Sequence[Any], column: str, log: Callable[[str], object]) -> 
     return np.where(is_open, costs, np.inf)
 
 
-def _speeds(values: Sequence[Any], default: float, log: Callable[[str], object]) -> Floats:
+def _speeds(values: Array, default: float, log: Callable[[str], object]) -> Floats:
     def in_kmh(text: str) -> float:
         found = quantity(text)
         return math.nan if found is None else found.value * KMH.get(found.unit, math.nan)
@@ -125,7 +124,7 @@ def _speeds(values: Sequence[Any], default: float, log: Callable[[str], object])
     return np.where(known, speeds, default)
 
 
-def _directions(values: Sequence[Any], options: RoadOptions, log: Callable[[str], object]) -> Ints:
+def _directions(values: Array, options: RoadOptions, log: Callable[[str], object]) -> Ints:
     listed: list[dict[str, int]] = [{}, {}]
     for way, text in enumerate(options.values):
         # A list that the user changed wins over one left as it was.

@@ -46,7 +46,7 @@ def shipped(table: str, style: str, geometry_type: Qgis.WkbType) -> Sheet:
         like(
             source.fields.at(i),
             source.fields.at(i).name(),
-            np.fromiter(rows.columns[i], dtype=object),
+            rows.columns[i],
         )
         for i in fields
     ]

@@ -20,22 +20,22 @@ from qgis.core import (
 )
 from qgis.PyQt.QtCore import QMetaType, QVariant
 
-from ..core.arrays import Ints
+from ..core.arrays import Array, Ints
 from ..core.errors import PipkqError
 from ..core.network.earth import Frame
 from ..core.progress import SILENT, Progress
 from .crs import frame_of
 from .values import fold, quote
 
-FEATURES_AT_ONCE = 5_000
+FEATURES_AT_ONCE = 1_000
 
 
 @dataclass(frozen=True)
 class Rows:
-    """Feature ids, a list of values (None for null) for each field read, and batches of shapes."""
+    """Feature ids, the values (None for null) of each field read, and batches of shapes."""
 
     fids: Ints
-    columns: dict[int, list[Any]]
+    columns: dict[int, Array]
     shapes: list[Any]
 
 
@@ -108,22 +108,21 @@ class Source:
         if fids is not None:
             request.setFilterFids(list(fids))
         total = max(self.features.featureCount() if fids is None else len(fids), 1)
-        ids: list[int] = []
-        columns: dict[int, list[Any]] = {index: [] for index in wanted}
-        parts = []
+        ids, parts = [np.empty(0, dtype=np.int64)], []
+        columns = {index: [np.empty(0, dtype=object)] for index in wanted}
         for batch in self._batches(request):
-            progress.at(len(ids) / total)
-            ids += map(QgsFeature.id, batch)
+            progress.at(len(ids) * FEATURES_AT_ONCE / total)
+            ids.append(np.fromiter(map(QgsFeature.id, batch), np.int64))
             if 3 * len(wanted) > len(self.fields):
                 values = list(zip(*map(QgsFeature.attributes, batch), strict=True))
                 for index in wanted:
-                    columns[index] += _plain(values[index])
+                    columns[index].append(_plain(values[index]))
             else:
                 for index in wanted:
-                    columns[index] += _plain([feature[index] for feature in batch])
+                    columns[index].append(_plain([feature[index] for feature in batch]))
             if shapes is not None:
                 parts.append(shapes(batch))
-        return Rows(np.array(ids, dtype=np.int64), columns, parts)
+        return Rows(np.concatenate(ids), {i: np.concatenate(columns.pop(i)) for i in wanted}, parts)
 
     def _batches(self, request: QgsFeatureRequest) -> Iterator[list[QgsFeature]]:
         if isinstance(self.features, QgsProcessingFeatureSource):
@@ -137,8 +136,8 @@ class Source:
             yield batch
 
 
-def _plain(values: Sequence[Any]) -> Sequence[Any]:
-    """Replace Qt 5's NULL with None."""
-    if QVariant not in set(map(type, values)):
-        return values
-    return [None if isinstance(value, QVariant) else value for value in values]
+def _plain(values: Sequence[Any]) -> Array:
+    """Return values as an array, which the garbage collector need not walk, with None for NULL."""
+    if QVariant in set(map(type, values)):
+        values = [None if type(value) is QVariant else value for value in values]
+    return np.fromiter(values, dtype=object, count=len(values))

@@ -106,10 +106,10 @@ def _symbol(layer: QgsVectorLayer, colour: str, size: float, shape: str = "circl
             {"color": colour, "width": str(size), "capstyle": "round"}
         )
     symbol = QgsFillSymbol.createSimple(
-        {"color": colour, "outline_color": colour, "outline_width": "0.3"}
+        {"color": colour, "outline_color": colour, "outline_width": "0.4"}
     )
     pale = QColor(colour)
-    pale.setAlpha(55)
+    pale.setAlpha(14)  # group areas lie several deep
     symbol.setColor(pale)
     return symbol
 

@@ -136,7 +136,7 @@ def read_users(
     named = ~empty
     person = np.arange(count)
     if id_index is not None:
-        person, named = _people(rows.columns[id_index], private=private)
+        person, named = _people(rows.columns[id_index].tolist(), private=private)
     kept = np.flatnonzero(named)
     answers = Answers(items, np.maximum(cells, UNKNOWN), np.maximum(declared, UNDECLARED)).take(
         kept

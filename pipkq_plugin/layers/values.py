@@ -5,14 +5,14 @@ from __future__ import annotations
 import math
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, TypeVar
 
 import numpy as np
 
-from ..core.arrays import Floats
+from ..core.arrays import Array, Floats
 
 T = TypeVar("T")
 
@@ -63,9 +63,7 @@ def fold(value: Any) -> str:
     """Return a cell as text without regard to type, letter case or outer spaces."""
     if value is None:
         return ""
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
-    text = unicodedata.normalize("NFKC", str(value)).replace("\u2212", "-")
+    text = unicodedata.normalize("NFKC", _text(value)).replace("\u2212", "-")
     return text.replace("\ufe0f", "").replace("\ufeff", "").replace("\u200b", "").strip().casefold()
 
 
@@ -75,18 +73,19 @@ def quote(value: Any) -> str:
     return f"'{text[:57]}...'" if len(text) > 60 else f"'{text}'"
 
 
-def map_distinct(values: Sequence[Any], read: Callable[[str], T]) -> list[T]:
+def map_distinct(values: Array, read: Callable[[str], T]) -> list[T]:
     """Read each distinct cell once, folded."""
-    texts = [value if isinstance(value, str) else str(value) for value in values]
-    meaning = {
-        text: read(fold(value)) for text, value in dict(zip(texts, values, strict=True)).items()
-    }
-    if "None" in meaning:  # null, and the word, share that text
-        meaning["None"] = read("none")
-    blank = read("")
-    return [
-        blank if value is None else meaning[text] for text, value in zip(texts, values, strict=True)
-    ]
+    cells = values.tolist()
+    if not set(map(type, cells)) <= {str, type(None)}:
+        cells = [
+            value if value is None or isinstance(value, str) else _text(value) for value in cells
+        ]
+    meaning = {cell: read(fold(cell)) for cell in dict.fromkeys(cells)}
+    return list(map(meaning.__getitem__, cells))
+
+
+def _text(value: Any) -> str:
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
 def quantity(text: str) -> Quantity | None:
@@ -120,15 +119,15 @@ def canonical_id(text: str) -> str:
     return {"true": "1/1", "false": "0/1"}.get(text.lower(), text)
 
 
-def as_numbers(values: Sequence[Any]) -> Floats | None:
+def as_numbers(values: Array) -> Floats | None:
     """Return a column that QGIS already holds as numbers, with NaN for null and infinity."""
     if not set(map(type, values)) <= {int, float, bool, type(None)}:
         return None
-    numbers = np.array(values, dtype=float)
+    numbers = values.astype(float)
     return np.where(np.isfinite(numbers), numbers, np.nan)
 
 
-def cell_numbers(values: Sequence[Any], read: Callable[[str], float] = bare_number) -> Floats:
+def cell_numbers(values: Array, read: Callable[[str], float] = bare_number) -> Floats:
     """Read each cell of a column on its own; NaN where it holds no number."""
     numbers = as_numbers(values)
     return np.array(map_distinct(values, read), dtype=float) if numbers is None else numbers
@@ -141,7 +140,7 @@ def yes_or_no(text: str) -> Quantity | None:
     return quantity(text)
 
 
-def column_numbers(values: Sequence[Any], column: str) -> tuple[Floats, list[BadCell]]:
+def column_numbers(values: Array, column: str) -> tuple[Floats, list[BadCell]]:
     """Read a column of measures. Its cells settle between them what ``1,200`` means."""
     numbers = as_numbers(values)
     if numbers is not None:

@@ -21,6 +21,7 @@ def launch(folder, script="tour.py", timeout=600, **settings):
         "[PythonPlugins]\npipkq_plugin=true\nprocessing=true\ndb_manager=false\nMetaSearch=false\n"
         "[app]\nnews-feed\\items\\httpsfeedqgisorg\\disabled=true\n"
         "[core]\nNewsFeed\\httpsfeedqgisorg\\disabled=true\n"
+        "[fonts]\ndownloadMissingFonts=false\n"
         "[plugin-manager]\nautomatically-check-for-updates=false\n"
     )
     paths = [

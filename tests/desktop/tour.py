@@ -1,4 +1,4 @@
-"""Runs inside the desktop: the toolbar button, dialogs, a model and a batch, as an analyst would."""
+"""Runs inside the desktop: the toolbar button, dialogs, a model and a batch."""
 
 import json
 import threading
@@ -48,6 +48,7 @@ def run_dialog(name, parameters, outputs, picture):
     SEEN.setdefault("logs", {})[picture] = dialog.findChild(QTextEdit, "txtLog").toPlainText()
     results = dialog.results()
     dialog.close()
+    window.findChild(QDockWidget, "ResultsViewer").hide()
     screenshot(window, f"map-{picture}")
     return results
 
@@ -65,6 +66,7 @@ def main():
     screenshot(dialog, "log-privatequery")
     SEEN["report"] = dialog.results()["REPORT"]
     dialog.close()
+    window.findChild(QDockWidget, "ResultsViewer").hide()
     screenshot(window, "map-privatequery")
 
     names = {

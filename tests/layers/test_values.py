@@ -1,5 +1,6 @@
 import math
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -21,7 +22,7 @@ from pipkq_plugin.layers.values import (
 )
 def test_money_in_any_local_form(cents, marks, pattern):
     text = pattern.format(f"{cents / 100:,.2f}".translate(str.maketrans(",.", marks)))
-    assert column_numbers([text], "price")[0].tolist() == [cents / 100]
+    assert column_numbers(np.array([text], dtype=object), "price")[0].tolist() == [cents / 100]
 
 
 @given(st.floats(allow_nan=False, allow_infinity=False))
@@ -48,4 +49,9 @@ def test_ids_read_the_same_under_any_type():
 
 
 def test_the_word_none_is_not_null():
-    assert map_distinct(["None", None, True, 1], str) == ["none", "", "true", "1"]
+    assert map_distinct(np.array(["None", None, True, 1], dtype=object), str) == [
+        "none",
+        "",
+        "true",
+        "1",
+    ]

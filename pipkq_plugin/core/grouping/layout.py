@@ -13,7 +13,8 @@ from .people import OTHER_PRIORITY, People
 
 FAR = 1e8  # metres: further than any two points on Earth
 BATCH = 0.3  # of the light groups, dissolved in one round
-SWAP_ROUNDS = 30
+SWAP_ROUNDS = 10, 30  # fewest and most
+SWAP_WORK = 150_000  # sites times rounds
 SWAP_SHARE = 0.2  # of the centres, at most, in one round
 SITES_A_GROUP = 16
 FEWEST_SITES = 1000
@@ -30,12 +31,11 @@ class _Centres:
 
 @dataclass(frozen=True)
 class _Layout:
-    """Centres, and for each site its group and its trip to the best and the next best centre."""
+    """Centres, and for each site its group and its trip to that group's centre."""
 
     centres: _Centres
     group: Ints
     trip: Floats
-    next_trip: Floats
 
 
 def light_groups(
@@ -64,10 +64,9 @@ def lay_out(
     best = _settle(sites, home, _centres_of(people, group), smallest, progress.part(0, 0.4))
     # Moving to the mean cannot take a centre past its neighbours, so some are also tried afresh.
     rng = np.random.default_rng(0)
-    for round_ in range(SWAP_ROUNDS):
-        part = progress.part(
-            0.4 + 0.6 * round_ / SWAP_ROUNDS, 0.4 + 0.6 * (round_ + 1) / SWAP_ROUNDS
-        )
+    rounds = int(np.clip(SWAP_WORK // len(home), *SWAP_ROUNDS))
+    for round_ in range(rounds):
+        part = progress.part(0.4 + 0.6 * round_ / rounds, 0.4 + 0.6 * (round_ + 1) / rounds)
         offered = _swap(sites, best, smallest, np.inf if round_ % 2 else radius, rng)
         trial = _settle(sites, home, offered, smallest, part)
         if sites.weight @ trial.trip < sites.weight @ best.trip * (1 - 1e-6):
@@ -100,20 +99,19 @@ def _centres_of(people: People, group: Ints) -> _Centres:
     )
 
 
-def _join(people: People, centres: _Centres) -> _Layout:
-    workers = -1 if len(people.key) > 5000 else 1
-    gap, near = cKDTree(centres.space).query(people.space, 2, workers=workers)
+def _nearest(people: People, centres: _Centres, ranks: list[int]) -> tuple[Floats, Ints]:
+    """Return trips to the nearest centres with each person's key, then to those with any key."""
+    workers = -1 if len(people.key) > 3000 else 1
+    gap, near = cKDTree(centres.space).query(people.space, ranks, workers=workers)
     same_key = cKDTree(_by_key(centres.space, centres.key))
-    own_gap, own = same_key.query(_by_key(people.space, people.key), 2, workers=workers)
-    trips, near = np.hstack([own_gap, OTHER_PRIORITY * gap]), np.hstack([own, near])
-    rows, column = np.arange(len(near)), trips.argmin(axis=1)
-    best = near[rows, column]
-    return _Layout(
-        centres,
-        best,
-        trips[rows, column],
-        np.where(near == best[:, None], np.inf, trips).min(axis=1),
-    )
+    own_gap, own = same_key.query(_by_key(people.space, people.key), ranks, workers=workers)
+    return np.hstack([own_gap, OTHER_PRIORITY * gap]), np.hstack([own, near])
+
+
+def _join(people: People, centres: _Centres) -> _Layout:
+    trips, near = _nearest(people, centres, [1])
+    own = trips[:, 0] <= trips[:, 1]
+    return _Layout(centres, np.where(own, *near.T), np.where(own, *trips.T))
 
 
 def _settle(
@@ -151,7 +149,9 @@ def _swap(
     gain *= np.minimum(won / smallest, 1) * rng.uniform(0.5, 1, len(offers))
     leaders = least_by(layout.group[offers], -gain)
 
-    loss = sum_by(layout.group, sites.weight * (layout.next_trip - layout.trip), count)
+    trips, near = _nearest(sites, layout.centres, [1, 2])
+    next_trip = np.where(near == layout.group[:, None], np.inf, trips).min(axis=1)
+    loss = sum_by(layout.group, sites.weight * (next_trip - layout.trip), count)
     wanted = 1 + int(count * SWAP_SHARE * rng.random())
     new = offers[leaders[np.argsort(-gain[leaders], kind="stable")[:wanted]]]
     # The most missed centre of each component stays.

@@ -6,18 +6,20 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array, csr_array
 
-from ..arrays import Floats, Ints, offsets
+from ..arrays import Floats, Ints, sorted_set
 from .network import Network
 from .segments import MICRONS
 
 
 def arc_matrix(count: int, tails: Ints, heads: Ints, costs: Floats) -> csr_array:
     """Build a matrix for Dijkstra that keeps parallel arcs apart and zero costs as arcs."""
-    order = np.argsort(tails, kind="stable")
-    starts = offsets(np.bincount(tails, minlength=count)).astype(np.int32)
-    return csr_array((costs[order], heads[order].astype(np.int32), starts), shape=(count, count))
+    # With a column for each arc nothing is merged, and scipy's conversion is a counting sort.
+    own_row = np.arange(len(tails) + 1, dtype=np.int32)
+    by_tail = csc_array((costs, tails.astype(np.int32), own_row), shape=(count, len(tails))).tocsr()
+    heads = heads.astype(np.int32)[by_tail.indices]
+    return csr_array((by_tail.data, heads, by_tail.indptr), shape=(count, count))
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ class Graph:
     @classmethod
     def through(cls, network: Network, *spots: Ints) -> Graph:
         """Splice the given spots into the network."""
-        inner = np.unique(np.concatenate(spots))
+        inner = sorted_set(np.concatenate(spots))
         link = network.link_at(inner)
         is_inner = (inner != network.start[link]) & (inner != network.end[link])
         inner, link = inner[is_inner], link[is_inner]
@@ -91,6 +93,8 @@ class Graph:
     @cached_property
     def in_metres(self) -> Graph:
         """The graph of road distance: metres, with one-way rules ignored."""
+        if (self.forward == 1).all() and (self.backward == 1).all():
+            return self
         ones = np.ones(len(self.start))
         return replace(self, forward=ones, backward=ones, rate=1.0)
 

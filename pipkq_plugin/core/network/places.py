@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Ints, expand, offsets
+from ..arrays import Ints, expand, offsets, run_starts
 from .graph import Graph
 from .network import NOWHERE, Network, merge_close, pull_to
 
@@ -34,15 +34,16 @@ class PlacedGraph:
     @classmethod
     def build(cls, network: Network, place_spots: Ints, origin_spots: Ints) -> PlacedGraph:
         """Splice in the places and origins that are on the network."""
-        place_spots = merge_close(place_spots)
-        anchors = np.unique(place_spots[place_spots != NOWHERE])
+        # Sorted spots are looked up many times faster.
+        order = np.argsort(place_spots)[(place_spots == NOWHERE).sum() :]
+        spots = merge_close(place_spots[order])
+        anchors = spots[run_starts(spots)]
         origin_spots = pull_to(origin_spots, anchors)
         graph = Graph.through(network, anchors, origin_spots[origin_spots != NOWHERE])
-        place_node, origin_node = (
-            np.where(spots == NOWHERE, NOWHERE, graph.node_at(spots))
-            for spots in (place_spots, origin_spots)
-        )
-        places = np.argsort(place_node, kind="stable")[(place_node == NOWHERE).sum() :]
+        origin_node = np.where(origin_spots == NOWHERE, NOWHERE, graph.node_at(origin_spots))
+        place_node = np.full(len(place_spots), NOWHERE)
+        place_node[order] = graph.node_at(spots)
+        places = np.sort(place_node[order] << 32 | order) & (2**32 - 1)
         counts = np.bincount(place_node[places], minlength=len(graph.node_spot))
         return cls(graph, origin_node, place_node, places, offsets(counts))
 

@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 
 from .. import limits
-from ..arrays import Array, Floats, Ints, expand, least_by, run_starts
+from ..arrays import Array, Floats, Ints, expand, least_by, run_starts, sorted_set
 from ..progress import SILENT, Progress
 from .graph import Graph
 from .search import Block, search
@@ -21,7 +21,7 @@ def draw_routes(
     vertices = int(cost.sum() / graph.rate / spacing)
     limits.check(vertices, limits.ROUTE_VERTICES, "vertices in ROUTES", "Lower K, or skip ROUTES.")
     # Searches start from whichever side has fewer nodes.
-    backwards = len(np.unique(end)) < len(np.unique(start))
+    backwards = len(sorted_set(end)) < len(sorted_set(start))
     if backwards:
         graph, start, end = graph.reversed, end, start
     tails, heads, costs, edges = graph.arcs

@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from scipy.spatial import cKDTree
 
 from ..arrays import Bools, Floats, Ints, expand, norms
-from ..progress import SILENT, Progress
+from ..progress import SILENT, Progress, map_on_threads
 from .network import NOWHERE, Network
 from .segments import MICRONS
 
 TIE = 1e-6  # metres
 LONGEST_PIECE = 100 * MICRONS
-PAIRS_AT_ONCE = 200_000
+PAIRS_AT_ONCE = 40_000
 
 
 class RoadIndex:
@@ -57,9 +57,11 @@ class RoadIndex:
         count, done = 5, 0
         while len(pending):
             unsure = []
-            for rows in np.array_split(pending, -(-len(pending) * count // PAIRS_AT_ONCE)):
+            batches = np.array_split(pending, -(-len(pending) * count // PAIRS_AT_ONCE))
+            attempt = partial(self._try, space, count=count, limit=limit)
+            for rows, found in zip(batches, map_on_threads(attempt, batches), strict=True):
                 progress.at(done / len(space))
-                spot[rows], gap[rows], sure = self._try(space.take(rows, axis=0), count, limit)
+                spot[rows], gap[rows], sure = found
                 unsure.append(rows[~sure])
                 done += int(sure.sum())
             pending, count = np.concatenate(unsure), count * 3
@@ -75,11 +77,12 @@ class RoadIndex:
         near = gaps[:, 0] <= limit
         return close["i"][near], np.rint(spots[near, 0]).astype(np.int64), gaps[near, 0]
 
-    def _try(self, space: Floats, count: int, limit: float) -> tuple[Ints, Floats, Bools]:
+    def _try(
+        self, points: Floats, rows: Ints, count: int, limit: float
+    ) -> tuple[Ints, Floats, Bools]:
         """Measure to the pieces with the nearest midpoints, and say where none can be closer."""
-        to_middle, piece = self._tree.query(
-            space, count, distance_upper_bound=limit + self._reach, workers=-1
-        )
+        space = points.take(rows, axis=0)
+        to_middle, piece = self._tree.query(space, count, distance_upper_bound=limit + self._reach)
         spots, gaps = self._measure(space, np.minimum(piece, self._tree.n - 1))
         gap = gaps.min(axis=1)
         spot = np.where(gaps <= gap[:, None] + TIE, spots, np.inf).min(axis=1)

@@ -98,7 +98,8 @@ def _with_cell_nodes(placed: PlacedGraph, voronoi: Voronoi, held: Ints) -> csr_a
     size, cut = len(graph.node_spot), voronoi.cut
     owned = np.flatnonzero(voronoi.owner != NOBODY)
     cell = np.full(size, NOBODY)
-    cell[owned] = size + np.searchsorted(held, placed.place_node[voronoi.owner[owned]])
+    cell[held] = size + np.arange(len(held))
+    cell[owned] = cell[placed.place_node[voronoi.owner[owned]]]
     split = cell[graph.tail] != cell[graph.head]
     ahead = split & (cell[graph.head] != NOBODY) & (cut < graph.length)
     behind = split & (cell[graph.tail] != NOBODY) & (cut > 0)
