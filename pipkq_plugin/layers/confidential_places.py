@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 import shapely
-from qgis.core import QgsFeature, QgsWkbTypes
+from qgis.core import QgsWkbTypes
 
 from ..core import limits
 from ..core.arrays import Floats, Ints
@@ -108,9 +108,9 @@ def read_confidential_places(
     return PublicPlaces(public, kind, names, Bounds(worst, best)), values[order]
 
 
-def _flat(feature: QgsFeature) -> bytes:
+def _flat(wkb: bytes) -> bytes:
     """Return the geometry without Z and M, either of which could hold a secret."""
-    geometry = feature.geometry()
+    geometry = shapes.geometry_of(wkb)
     if not geometry.isNull():
         geometry.convertToStraightSegment()
         geometry.get().dropZValue()

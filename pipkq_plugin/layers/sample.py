@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 import shapely
-from qgis.core import Qgis, QgsCoordinateTransformContext, QgsFeature, QgsVectorLayer
+from qgis.core import Qgis, QgsCoordinateTransformContext, QgsVectorLayer
 
 from ..assets import RESOURCES
 from ..core.invented import hide_cells, invent_positions, invent_preferences
@@ -38,10 +38,7 @@ def shipped(table: str, style: str, geometry_type: Qgis.WkbType) -> Sheet:
     source = _open(table)
     fields = [index for index, field in enumerate(source.fields) if field.name() != "fid"]
 
-    def shapes(batch: list[QgsFeature]) -> object:
-        return shapely.from_wkb([feature.geometry().asWkb().data() for feature in batch])
-
-    rows = source.read(fields, shapes)
+    rows = source.read(fields, shapely.from_wkb)
     columns = [
         like(
             source.fields.at(i),

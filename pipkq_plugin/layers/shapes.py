@@ -1,4 +1,4 @@
-"""Features' geometry as arrays of coordinates."""
+"""Batches of geometry, as the WKB that QGIS gives, turned into arrays of coordinates."""
 
 from __future__ import annotations
 
@@ -6,17 +6,27 @@ from collections.abc import Iterable
 
 import numpy as np
 import shapely
-from qgis.core import QgsCurve, QgsFeature, QgsGeometry
+from qgis.core import QgsCurve, QgsGeometry
 
 from ..core.arrays import Floats, Ints
 
-# The first bytes of the WKB of a line or multiline, flat or with Z, which shapely can read.
-PLAIN_LINES = {b"\x01" + kind.to_bytes(4, "little") for kind in (2, 5, 1002, 1005)}
+# How the WKB of a type starts. Flat points and lines hold bare coordinates after the header.
+POINT, LINE, MULTILINE, LINE_Z, MULTILINE_Z = (
+    b"\x01" + kind.to_bytes(4, "little") for kind in (1, 2, 5, 1002, 1005)
+)
 
 
-def points(features: list[QgsFeature]) -> Floats:
+def geometry_of(wkb: bytes) -> QgsGeometry:
+    """Return the geometry that gave some WKB."""
+    geometry = QgsGeometry()
+    geometry.fromWkb(wkb)
+    return geometry
+
+
+def points(batch: list[bytes]) -> Floats:
     """Return one point for each feature: itself, else its point on surface, else NaN."""
-    return np.array([_point(feature.geometry()) for feature in features])
+    xy = [wkb[5:] if wkb.startswith(POINT) else _point_on_surface(wkb) for wkb in batch]
+    return np.frombuffer(b"".join(xy)).reshape(-1, 2)
 
 
 def join_points(batches: Iterable[Floats]) -> Floats:
@@ -24,25 +34,29 @@ def join_points(batches: Iterable[Floats]) -> Floats:
     return np.concatenate([np.empty((0, 2)), *batches])
 
 
-def lines(features: list[QgsFeature]) -> tuple[Floats, Ints, Ints]:
+def lines(batch: list[bytes]) -> tuple[Floats, Ints, Ints]:
     """Return the lines' vertices, the number in each part, and the number in each feature."""
-    wkb = [feature.geometry().asWkb().data() for feature in features]
-    plain = np.array([data if data[:5] in PLAIN_LINES else None for data in wkb], dtype=object)
+    xy = [wkb[9:] for wkb in batch if wkb.startswith(LINE)]
+    if len(xy) == len(batch):
+        counts = np.fromiter(map(len, xy), np.int64) // 16
+        return np.frombuffer(b"".join(xy)).reshape(-1, 2), counts, counts
+    # shapely reads neither curves nor M values, and refuses a part with one vertex.
+    readable = [
+        wkb if wkb.startswith((LINE, MULTILINE, LINE_Z, MULTILINE_Z)) else None for wkb in batch
+    ]
     with np.errstate(invalid="ignore"):
-        shapes = shapely.from_wkb(plain, on_invalid="ignore")
+        shapes = shapely.from_wkb(np.array(readable, dtype=object), on_invalid="ignore")
     for row in np.flatnonzero(shapely.is_missing(shapes)).tolist():
-        shapes[row] = _straight(features[row].geometry())
-    parts = shapes if (shapely.get_type_id(shapes) == 1).all() else shapely.get_parts(shapes)
+        shapes[row] = _straight(geometry_of(batch[row]))
     count = shapely.get_num_coordinates
-    return shapely.get_coordinates(shapes), count(parts), count(shapes)
+    return shapely.get_coordinates(shapes), count(shapely.get_parts(shapes)), count(shapes)
 
 
-def _point(geometry: QgsGeometry) -> tuple[float, float]:
-    try:
-        point = geometry.asPoint()
-    except (TypeError, ValueError):
-        point = geometry.pointOnSurface().vertexAt(0)
-    return point.x(), point.y()
+def _point_on_surface(wkb: bytes) -> bytes:
+    geometry = geometry_of(wkb)
+    is_single_point = geometry.constGet() is not None and geometry.constGet().nCoordinates() == 1
+    point = (geometry if is_single_point else geometry.pointOnSurface()).vertexAt(0)
+    return np.array([point.x(), point.y()]).tobytes()
 
 
 def _straight(geometry: QgsGeometry) -> shapely.MultiLineString:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -27,7 +26,7 @@ from ..core.progress import SILENT, Progress
 from .crs import frame_of
 from .values import fold, quote
 
-FEATURES_AT_ONCE = 1_000
+FEATURES_AT_ONCE = 4_000
 
 
 @dataclass(frozen=True)
@@ -96,13 +95,15 @@ class Source:
     def read(
         self,
         fields: Sequence[int | None],
-        shapes: Callable[[list[QgsFeature]], Any] | None = None,
+        shapes: Callable[[list[bytes]], Any] | None = None,
         progress: Progress = SILENT,
         fids: Sequence[int] | None = None,
     ) -> Rows:
-        """Read some fields, and what `shapes` makes of each batch of features' geometry."""
+        """Read some fields, and what `shapes` makes of each batch of WKB."""
         wanted = sorted({index for index in fields if index is not None})
-        request = QgsFeatureRequest().setSubsetOfAttributes(wanted)
+        request = QgsFeatureRequest()
+        if not self._is_most(wanted):
+            request.setSubsetOfAttributes(wanted)
         if shapes is None:
             request.setFlags(request.flags() | Qgis.FeatureRequestFlag.NoGeometry)
         if fids is not None:
@@ -110,21 +111,23 @@ class Source:
         total = max(self.features.featureCount() if fids is None else len(fids), 1)
         ids, parts = [np.empty(0, dtype=np.int64)], []
         columns = {index: [np.empty(0, dtype=object)] for index in wanted}
-        for batch in self._batches(request):
+        for batch_ids, cells, geometries in self._batches(request, wanted, shapes is not None):
             progress.at(len(ids) * FEATURES_AT_ONCE / total)
-            ids.append(np.fromiter(map(QgsFeature.id, batch), np.int64))
-            if 3 * len(wanted) > len(self.fields):
-                values = list(zip(*map(QgsFeature.attributes, batch), strict=True))
-                for index in wanted:
-                    columns[index].append(_plain(values[index]))
-            else:
-                for index in wanted:
-                    columns[index].append(_plain([feature[index] for feature in batch]))
+            ids.append(np.array(batch_ids, dtype=np.int64))
+            for index, values in zip(wanted, cells.T, strict=True):
+                columns[index].append(values)
             if shapes is not None:
-                parts.append(shapes(batch))
+                parts.append(shapes(geometries))
         return Rows(np.concatenate(ids), {i: np.concatenate(columns.pop(i)) for i in wanted}, parts)
 
-    def _batches(self, request: QgsFeatureRequest) -> Iterator[list[QgsFeature]]:
+    def _is_most(self, wanted: list[int]) -> bool:
+        """Say whether so many fields are wanted that whole rows are quicker to read."""
+        return 2 * len(wanted) > len(self.fields)
+
+    def _batches(
+        self, request: QgsFeatureRequest, wanted: list[int], with_geometry: bool
+    ) -> Iterator[tuple[list[int], Array, list[bytes]]]:
+        """Yield feature ids, the wanted cells and WKB. This is the plugin's hottest loop."""
         if isinstance(self.features, QgsProcessingFeatureSource):
             skip = Qgis.ProcessingFeatureSourceFlag.SkipGeometryValidityChecks
             features = self.features.getFeatures(request, skip)
@@ -132,8 +135,24 @@ class Source:
             features = self.features.getFeatures(request)
         if not features.isValid():
             raise PipkqError(f"{self.name}: the layer cannot be read.")
-        while batch := list(islice(features, FEATURES_AT_ONCE)):
-            yield batch
+        feature, fetch = QgsFeature(), features.nextFeature
+        whole_rows = self._is_most(wanted)
+        while True:
+            ids, cells, geometries = [], [], []
+            for _ in range(FEATURES_AT_ONCE):
+                if not fetch(feature):
+                    break
+                ids.append(feature.id())
+                if whole_rows:
+                    cells += feature.attributes()
+                elif wanted:
+                    cells += map(feature.__getitem__, wanted)
+                if with_geometry:
+                    geometries.append(feature.geometry().asWkb().data())
+            if not ids:
+                return
+            table = _plain(cells).reshape(len(ids), len(cells) // len(ids))
+            yield ids, table[:, wanted] if whole_rows else table, geometries
 
 
 def _plain(values: Sequence[Any]) -> Array:

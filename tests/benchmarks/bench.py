@@ -104,13 +104,12 @@ def against_reading(job, parameters):
         for _ in range(REPEATS)
     ]
     seconds, gigabytes = np.median(runs, axis=0)
-    return line(
-        job,
-        seconds,
-        "only reading, in PyQGIS",
-        timed(lambda: peers.read_through_pyqgis(parameters), REPEATS)[0],
-        f"peak {gigabytes:.2f} GB",
+    bare, kept = (
+        timed(lambda keep=keep: peers.read_through_pyqgis(parameters, keep), REPEATS)[0]
+        for keep in (False, True)
     )
+    note = f"peak {gigabytes:.2f} GB; keeping what is read takes {kept:.2f} s"
+    return line(job, seconds, "only reading, in PyQGIS", bare, note)
 
 
 def reference_stage_3(parameters, groups):

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import time
+from collections import deque
 
 import geopandas as gpd
 import numpy as np
@@ -129,14 +130,15 @@ def grass_voronoi(inputs):
 
 
 def grass_lengths():
-    cells = gpd.read_file(FOLDER / "peer.gpkg")
+    cells = gpd.read_file(FOLDER / "peer.gpkg", on_invalid="ignore")
     return cells.length.groupby(cells["cat"]).sum().to_dict()
 
 
-def read_through_pyqgis(inputs):
-    """Merely fetch every feature's geometry and attributes."""
+def read_through_pyqgis(inputs, keep):
+    """Merely fetch every feature's geometry and attributes, and perhaps keep them in a list."""
     for name in ("ROADS", "POIS", "USERS"):
         layer = opened(inputs[name])
-        for feature in layer.getFeatures():
-            feature.geometry().asWkb()
-            feature.attributes()
+        deque(
+            ((f.geometry().asWkb(), f.attributes()) for f in layer.getFeatures()),
+            None if keep else 0,
+        )

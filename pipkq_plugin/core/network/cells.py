@@ -39,7 +39,7 @@ def draw_cells(network: Network, stretches: Stretches, progress: Progress = SILE
     max_cost = np.zeros(len(places))
     np.maximum.at(max_cost, cell, stretches.cost)
 
-    ends = network.settle(np.concatenate([stretches.start, stretches.end]))
+    ends = network.name_junctions(np.concatenate([stretches.start, stretches.end]))
     by_end = np.argsort(ends)
     ends, at_end = ends[by_end], np.tile(cell, 2)[by_end]
     one, other = [], []

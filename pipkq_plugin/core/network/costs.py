@@ -54,7 +54,10 @@ def cheapest_targets(
 
     if len(targets):
         spots = int(np.ceil(min(k / weight[targets].mean(), len(targets))))
-        tree = cKDTree(graph.space_of(targets), balanced_tree=False, compact_nodes=False)
+        # The guess needs only the targets' density, so a sample does where they abound.
+        stride = max(min(spots // 4, len(targets) // (20 * len(sources) + 1)), 1)
+        spots = max(spots // stride, 1)
+        tree = cKDTree(graph.space_of(targets[::stride]), balanced_tree=False, compact_nodes=False)
         straight = tree.query(graph.space_of(sources), [spots], workers=-1)[0][:, 0]
         pending = np.flatnonzero(wanted)
         _widen(graph, sources, pending, straight, weight > 0, max_cost, collect, progress)

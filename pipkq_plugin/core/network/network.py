@@ -125,7 +125,13 @@ class Network:
 
     def settle(self, spots: Ints) -> Ints:
         """Move spots onto a vertex within `SAME_SPOT`, and give each junction one name."""
-        spots = pull_to(spots, self.chainage)
+        order = np.argsort(spots)  # sorted spots are looked up many times faster
+        settled = np.empty_like(spots)
+        settled[order] = self.name_junctions(pull_to(spots[order], self.chainage))
+        return settled
+
+    def name_junctions(self, spots: Ints) -> Ints:
+        """Replace the ends of links with the one spot that stands for their junction."""
         link = self.link_at(spots)
         spots = np.where(spots == self.start[link], self.junction_spot[self.tail[link]], spots)
         return np.where(spots == self.end[link], self.junction_spot[self.head[link]], spots)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy.sparse.csgraph import dijkstra
@@ -39,15 +38,16 @@ class Voronoi:
     def around(cls, graph: Graph, site_nodes: Ints) -> Voronoi:
         """Share the nodes out among sites. Ties go to the first site; `NOWHERE` gets nothing."""
         count, inward = len(graph.node_spot), graph.reversed
-        nodes, site = np.unique(site_nodes, return_index=True)
-        nodes, site = nodes[nodes != NOWHERE], site[nodes != NOWHERE]
+        present = np.flatnonzero(site_nodes != NOWHERE)
+        site_at = np.full(count + 1, len(site_nodes))
+        np.minimum.at(site_at, site_nodes[present], present)
+        site_at[site_at == len(site_nodes)] = NOBODY
+        nodes = np.flatnonzero(site_at != NOBODY)
         if not len(nodes):
             return cls(graph, np.full(count, NOBODY), np.full(count, np.inf))
         cost, _, source = dijkstra(
             inward.matrix, indices=nodes, min_only=True, return_predecessors=True
         )
-        site_at = np.full(count + 1, NOBODY)
-        site_at[nodes] = site
         owner = site_at[np.maximum(source, -1)]
 
         tails, heads, costs, _ = inward.arcs
@@ -56,24 +56,22 @@ class Voronoi:
         if (owner[tails] < owner[heads]).any():
             # Along cheapest paths only, free of charge, the lowest site number spreads furthest.
             free = arc_matrix(count, tails, heads, np.zeros(len(tails)))
-            rooted = with_roots(free, np.array([len(nodes)]), nodes, site.astype(float))
+            rooted = with_roots(free, np.array([len(nodes)]), nodes, site_at[nodes].astype(float))
             lowest = dijkstra(rooted, indices=count)[:count]
             owner = np.where(np.isfinite(lowest), lowest, NOBODY).astype(np.int64)
         return cls(graph, owner, cost)
 
-    @cached_property
-    def cut(self) -> Floats:
-        """For each edge, the metres from its tail at which the head's owner takes over."""
+    def cuts(self, edges: Ints | slice) -> Floats:
+        """Return the metres from each edge's tail at which the head's owner takes over."""
         graph = self.graph
-        at_tail, at_head = self.cost[graph.tail], self.cost[graph.head]
+        at_tail, at_head = self.cost[graph.tail[edges]], self.cost[graph.head[edges]]
+        forward, backward, length = graph.forward[edges], graph.backward[edges], graph.length[edges]
         with np.errstate(invalid="ignore", divide="ignore"):
-            cut = (at_head + graph.forward * graph.length - at_tail) / (
-                graph.forward + graph.backward
-            )
-        cut = np.where(np.isinf(at_head + graph.forward), graph.length, cut)
-        cut = np.where(np.isinf(at_tail + graph.backward), 0.0, cut)
+            cut = (at_head + forward * length - at_tail) / (forward + backward)
+        cut = np.where(np.isinf(at_head + forward), length, cut)
+        cut = np.where(np.isinf(at_tail + backward), 0.0, cut)
         # A cut within rounding error of an end leaves no sliver. On a free edge any cut will do.
-        cut = np.where(cut > graph.length - 1e-5, graph.length, cut)
+        cut = np.where(cut > length - 1e-5, length, cut)
         return np.where(cut > 1e-5, cut, 0.0)
 
     def at(self, spots: Ints) -> tuple[Ints, Floats]:
@@ -91,10 +89,10 @@ class Voronoi:
 
     def stretches(self, max_cost: float = np.inf) -> Stretches:
         """Cut the roads at the equal-cost points, and where the cost passes `max_cost`."""
-        graph = self.graph
+        graph, cut = self.graph, self.cuts(slice(None))
         ends = np.column_stack([graph.tail, graph.head])
         rate = np.column_stack([graph.backward, graph.forward])
-        share = np.column_stack([self.cut, graph.length - self.cut])
+        share = np.column_stack([cut, graph.length - cut])
         base = self.cost[ends]
         usable = np.isfinite(base + rate) & (base <= max_cost)
         with np.errstate(invalid="ignore", divide="ignore"):
@@ -102,7 +100,7 @@ class Voronoi:
             cost = (base + rate * reach).ravel()
         from_tail = graph.start + np.rint(reach[:, 0] * MICRONS).astype(np.int64)
         from_head = graph.start + np.rint(
-            np.where(reach[:, 1] == share[:, 1], self.cut, graph.length - reach[:, 1]) * MICRONS
+            np.where(reach[:, 1] == share[:, 1], cut, graph.length - reach[:, 1]) * MICRONS
         ).astype(np.int64)
         start = np.column_stack([graph.start, from_head]).ravel()
         end = np.column_stack([from_tail, graph.end]).ravel()

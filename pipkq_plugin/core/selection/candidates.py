@@ -6,8 +6,9 @@ from collections.abc import Iterator
 
 import numpy as np
 from scipy.sparse import csr_array
+from scipy.sparse.csgraph import dijkstra
 
-from ..arrays import Floats, Ints, distinct, offsets
+from ..arrays import Bools, Floats, Ints, distinct, offsets
 from ..network.costs import Pairs, cheapest_targets, pair_costs
 from ..network.graph import arc_matrix
 from ..network.network import NOWHERE
@@ -68,8 +69,11 @@ def _within_radius(
     graph = placed.graph
     groups = np.flatnonzero(placed.origin_node != NOWHERE)
     held = np.flatnonzero(placed.counts)
-    matrix, size = _with_cell_nodes(placed, voronoi, held), len(graph.node_spot)
     centres, limits = placed.origin_node[groups], radius[groups] + 0.0005
+    if not len(groups):
+        return
+    reach = dijkstra(graph.in_metres.matrix, indices=centres, min_only=True, limit=limits.max())
+    matrix, size = _with_cell_nodes(placed, voronoi, held, np.isfinite(reach)), len(reach)
     is_cell = np.arange(matrix.shape[0]) >= size
     batch, rows, pairs, done = [], 0, 0, 0
     for block in search(
@@ -88,31 +92,34 @@ def _within_radius(
             batch, rows, pairs = [], 0, 0
 
 
-def _with_cell_nodes(placed: PlacedGraph, voronoi: Voronoi, held: Ints) -> csr_array:
-    """Add to the graph of road distance a node for each of the `held` nodes' cells.
+def _with_cell_nodes(placed: PlacedGraph, voronoi: Voronoi, held: Ints, near: Bools) -> csr_array:
+    """Return road distances from the `near` nodes, with a new node for each `held` node's cell.
 
     Arcs lead to it from the place itself and from wherever its cell begins, so the distance to it
     is the distance to the place or to its nearest road, whichever is less.
     """
-    graph = placed.graph.in_metres
-    size, cut = len(graph.node_spot), voronoi.cut
-    owned = np.flatnonzero(voronoi.owner != NOBODY)
-    cell = np.full(size, NOBODY)
-    cell[held] = size + np.arange(len(held))
-    cell[owned] = cell[placed.place_node[voronoi.owner[owned]]]
-    split = cell[graph.tail] != cell[graph.head]
-    ahead = split & (cell[graph.head] != NOBODY) & (cut < graph.length)
-    behind = split & (cell[graph.tail] != NOBODY) & (cut > 0)
+    graph, size = placed.graph, len(near)
+    own_cell = np.full(size, NOBODY)
+    own_cell[held] = size + np.arange(len(held))
+    cell = np.where(voronoi.owner == NOBODY, NOBODY, own_cell[placed.place_node[voronoi.owner]])
+    nodes, edges = np.flatnonzero(near), np.flatnonzero(near[graph.tail] | near[graph.head])
+    tail, head, length, cut = (
+        graph.tail[edges],
+        graph.head[edges],
+        graph.length[edges],
+        voronoi.cuts(edges),
+    )
+    split, free = cell[tail] != cell[head], np.zeros(len(nodes))
     # A radius must pass the cut, not merely end on it.
+    past = graph.in_metres.resolution
     arcs = [
-        graph.arcs[:3],
-        (held, size + np.arange(len(held)), np.zeros(len(held))),
-        (owned, cell[owned], np.zeros(len(owned))),
-        (graph.tail[ahead], cell[graph.head[ahead]], cut[ahead] + graph.resolution),
-        (
-            graph.head[behind],
-            cell[graph.tail[behind]],
-            (graph.length - cut)[behind] + graph.resolution,
-        ),
+        (tail, head, length),
+        (head, tail, length),
+        (nodes, own_cell[nodes], free),
+        (nodes, cell[nodes], free),
+        (tail, np.where(split & (cut < length), cell[head], NOBODY), cut + past),
+        (head, np.where(split & (cut > 0), cell[tail], NOBODY), length - cut + past),
     ]
-    return arc_matrix(size + len(held), *(np.concatenate(part) for part in zip(*arcs, strict=True)))
+    tails, heads, metres = (np.concatenate(part) for part in zip(*arcs, strict=True))
+    real = heads != NOBODY
+    return arc_matrix(size + len(held), tails[real], heads[real], metres[real])

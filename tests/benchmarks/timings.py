@@ -1,0 +1,220 @@
+"""Time every algorithm and output through every interface, and how time and memory grow."""
+
+import argparse
+import json
+import os
+import shutil
+import subprocess
+import time
+
+import numpy as np
+
+from scripts import package
+from scripts.headless import run_headless
+from tests import support
+from tests.benchmarks.common import FOLDER, name_of, road_files, table
+from tests.benchmarks.files import CRITERIA, inputs, output_files, time_alone, time_run, timed
+from tests.desktop.launch import launch
+
+MODEL = "Three stages (confidential)"
+JOBS = [
+    ("nearest", None),
+    ("nearest", ["ROUTES"]),
+    ("voronoi", None),
+    ("voronoi", ["VORONOI_AREAS"]),
+    ("exactquery", None),
+    ("exactquery", ["ROUTES"]),
+    ("exactquery", ["CLUSTER_AREAS"]),
+    ("privatequery", None),
+    ("privatequery", ["CLUSTER_AREAS"]),
+    ("completepreferences", ["OUTPUT", "RULES"]),
+    ("clusterusers", None),
+    ("selectplaces", None),
+    ("protectplaces", None),
+    ("checkinputs", None),
+    ("previewprivacy", None),
+]
+
+
+class Watch(support.Log):
+    """Records the longest time in which a run would not have noticed Cancel."""
+
+    def __init__(self):
+        super().__init__()
+        self.times = [time.perf_counter()]
+
+    def isCanceled(self):
+        self.times.append(time.perf_counter())
+        return False
+
+
+def for_every_algorithm(parameters):
+    """Return a function that gives each algorithm its parameters, with earlier stages run."""
+    criteria = parameters["HIGHER_FIELDS"] + parameters.get("LOWER_FIELDS", [])
+    parameters = {
+        "ORIGINS": parameters["USERS"],
+        "PREFERENCE_FIELDS": criteria,
+        "BOUNDS": [criteria[0], 0, 20],
+        "BUDGET_CAP": 1e9,
+    } | parameters
+    completed = support.run(
+        "completepreferences", **parameters, OUTPUT=str(FOLDER / "completed.gpkg")
+    )["OUTPUT"]
+    groups = support.run(
+        "clusterusers", **parameters | {"USERS": completed}, CLUSTERS=str(FOLDER / "groups.gpkg")
+    )["CLUSTERS"]
+    return lambda name: (
+        parameters
+        | {"clusterusers": {"USERS": completed}, "selectplaces": {"CLUSTERS": groups}}.get(name, {})
+    )
+
+
+def sample_files():
+    names = {name: str(FOLDER / f"sample_{name}.gpkg") for name in ("ROADS", "POIS", "USERS")}
+    return support.run("sampledata", **names) | support.QUERY
+
+
+def wide(files):
+    cases = {"sample": sample_files()}
+    for number, roads in enumerate(files):
+        tags = {"DIRECTION_FIELD": "oneway", "SPEED_FIELD": "maxspeed", "STRATEGY": 1}
+        tags = tags if "maxspeed" in support.opened(roads).fields().names() else {}
+        for places, hotspots in ((50, 8 * (number % 2)), (20_000, 8 * (1 - number % 2))):
+            label = (
+                f"{name_of(roads)}{' (fastest)' * bool(tags)}, {places:,} places, "
+                f"{'clustered' if hotspots else 'scattered'}"
+            )
+            cases[label] = inputs(roads, places, 10_000, hotspots) | tags
+    seconds, deaf = {}, {}
+    for label, case in cases.items():
+        parameters = for_every_algorithm(case)
+        for name, outputs in JOBS:
+            watch = Watch()
+            seconds[label, name, str(outputs)] = time_run(
+                name, parameters(name) | {"log": watch}, outputs
+            )
+            deaf[label] = max(
+                deaf.get(label, 0), np.diff([*watch.times, time.perf_counter()]).max()
+            )
+    lines = [
+        [
+            f"`{name}` {' '.join(outputs or [])}",
+            *(f"{seconds[label, name, str(outputs)]:.2f}" for label in cases),
+        ]
+        for name, outputs in JOBS
+    ]
+    table(
+        ["Seconds", *cases],
+        [*lines, ["Longest wait for Cancel", *(f"{deaf[label]:.2f}" for label in cases)]],
+    )
+
+
+def through_qgis_process(name, parameters):
+    environment = os.environ | {"QGIS_CUSTOM_CONFIG_PATH": str(FOLDER / "config")}
+    plugins = FOLDER / "config/profiles/default/python/plugins"
+    shutil.unpack_archive(package.build_zip(FOLDER, {}), plugins)
+    subprocess.run(
+        ["qgis_process", "plugins", "enable", package.PACKAGE],
+        env=environment,
+        capture_output=True,
+        check=False,
+    )
+    command, text = (
+        ["qgis_process", "run", f"pipkq:{name}", "-"],
+        json.dumps({"inputs": parameters}),
+    )
+    return timed(
+        lambda: subprocess.run(
+            command, input=text, env=environment, text=True, capture_output=True, check=True
+        )
+    )[0]
+
+
+def interfaces(roads):
+    large = inputs(roads, 50_000, 100_000) | {"PREFERENCE_FIELDS": CRITERIA}
+    sample = sample_files() | {"BUDGET_CAP": 1e9}
+    jobs = [("sample", "privatequery", sample, None)] + [
+        (name_of(roads), name, large, outputs)
+        for name, outputs in (
+            ("nearest", None),
+            ("voronoi", ["VORONOI", "VORONOI_AREAS"]),
+            ("privatequery", None),
+            ("exactquery", None),
+            (MODEL, None),
+        )
+    ]
+    jobs = [
+        (label, name, parameters | output_files(name, outputs), outputs)
+        for label, name, parameters, outputs in jobs
+    ]
+    desktop = launch(
+        FOLDER / "desktop",
+        "stopwatch.py",
+        3000,
+        jobs=[(name, parameters, (0.1, 0.3, 0.5, 0.7, 0.85)) for _, name, parameters, _ in jobs],
+    )
+    table(
+        [
+            "Job",
+            "processing.run",
+            "qgis_process",
+            "Dialog",
+            "Longest freeze",
+            "Bar still for",
+            "Slowest Cancel",
+        ],
+        (
+            [
+                f"`{name}`, {label}",
+                *(
+                    f"{each:.1f}"
+                    for each in (
+                        time_run(name, parameters, outputs),
+                        through_qgis_process(name, parameters),
+                        *seen.values(),
+                    )
+                ),
+            ]
+            for (label, name, parameters, outputs), seen in zip(jobs, desktop["runs"], strict=True)
+        ),
+    )
+
+
+def growth():
+    [town], [city] = road_files([], side=100), road_files([], side=316)
+    steps = {
+        "users": ((city, 5000, 10_000), (city, 5000, 100_000)),
+        "places": ((city, 20_000, 5000), (city, 200_000, 5000)),
+        "roads": ((town, 5000, 5000), (city, 5000, 5000)),
+    }
+
+    def ratios(name, small, large):
+        seconds, memory = np.divide(
+            time_alone(name, inputs(*large)), time_alone(name, inputs(*small))
+        )
+        return f"{seconds:.1f}, {memory:.1f}"
+
+    names = ("nearest", "voronoi", "exactquery", "privatequery")
+    table(
+        ["Ten times the", *(f"`{name}`: time, memory" for name in names)],
+        ([what, *(ratios(name, *step) for name in names)] for what, step in steps.items()),
+    )
+
+
+def main(_processing):
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("roads", nargs="*", help="the last one also goes through each interface")
+    parser.add_argument("--only", nargs="+", default=["wide", "interfaces", "growth"])
+    options = parser.parse_args()
+    files = road_files(options.roads)
+    for name, part in (
+        ("wide", lambda: wide(files)),
+        ("interfaces", lambda: interfaces(files[-1])),
+        ("growth", growth),
+    ):
+        if name in options.only:
+            part()
+
+
+if __name__ == "__main__":
+    run_headless(main)
