@@ -5,7 +5,7 @@ QGIS := scripts/qgis-python
 TOOLS := $(QGIS) --with tests/requirements.txt
 BENCH := $(QGIS) --with tests/benchmarks/requirements.txt
 
-.PHONY: demo test lint zip install generated screenshots bench timings accuracy experiments
+.PHONY: demo test lint zip install generated screenshots bench timings accuracy experiments agreement
 
 demo:
 	@$(QGIS) -m scripts.demo build/demo
@@ -33,5 +33,5 @@ generated:
 screenshots:
 	@$(QGIS) -m tests.desktop.launch build/screenshots
 
-bench timings accuracy experiments:
+bench timings accuracy experiments agreement:
 	@$(BENCH) -m tests.benchmarks.$@ $(ARGS)

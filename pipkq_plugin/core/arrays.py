@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
+from scipy.sparse.csgraph import breadth_first_order, connected_components
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.signedinteger[Any]]
@@ -83,3 +83,13 @@ def components(count: int, tails: Ints, heads: Ints, connection: str = "weak") -
     ends = tails.astype(np.int32), heads.astype(np.int32)
     arcs = coo_array((np.ones(len(tails)), ends), shape=(count, count))
     return connected_components(arcs.tocsr(), connection=connection)[1].astype(np.int64)
+
+
+def follow(following: Ints, starts: Ints, chain: Ints) -> Ints:
+    """Walk from each start to the following element until -1 or a repeat, chain after chain."""
+    inner, root = np.flatnonzero(following >= 0), len(following)
+    tails = np.concatenate([inner, np.full(len(starts), root)]).astype(np.int32)
+    heads = np.concatenate([following[inner], starts]).astype(np.int32)
+    steps = coo_array((np.ones(len(tails)), (tails, heads)), shape=(root + 1, root + 1)).tocsr()
+    walk = breadth_first_order(steps, root, return_predecessors=False)[1:].astype(np.int64)
+    return walk[np.argsort(chain[walk], kind="stable")]

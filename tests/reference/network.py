@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import networkx as nx
 import numpy as np
+import shapely
 from qgis.core import (
     QgsCoordinateReferenceSystem,
     QgsCoordinateTransformContext,
@@ -40,6 +41,7 @@ class Network:
             self._add(road)
         self._edges = sorted(tuple(sorted(edge)) for edge in self.plain.edges)
         self._ends = np.array(self._edges)
+        self._boxes = shapely.STRtree(shapely.linestrings(self._ends))
         self._fragment = self._fragments()
         spots = {point: self._attach(point, point_tolerance, fragment_distance) for point in points}
         self.node = self._splice(spots)
@@ -92,20 +94,29 @@ class Network:
         return np.array([label[a] != label[b] or length[label[a]] < least for a, b in self._edges])
 
     def _attach(self, point, tolerance, fragment_distance):
-        """Return the nearest edge and the fraction along it, measuring to every edge."""
+        """Return the nearest edge and the fraction along it, measuring to every edge around."""
         x, y = point
-        scale = [self.metres(point, step) * 1e4 for step in ((x + 1e-4, y), (x, y + 1e-4))]
-        start, end = ((self._ends - point) * scale).transpose(1, 0, 2)
-        along = end - start
-        fraction = np.clip(-(start * along).sum(axis=1) / (along * along).sum(axis=1), 0, 1)
-        gap = np.hypot(*(start + fraction[:, None] * along).T)
-        best, sound = gap.argmin(), np.where(self._fragment, np.inf, gap).argmin()
-        if not self._fragment[sound] and gap[sound] <= min(
-            gap[best] + fragment_distance, tolerance
-        ):
-            best = sound
-        if gap[best] > tolerance:
+        scale = np.array(
+            [self.metres(point, step) * 1e4 for step in ((x + 1e-4, y), (x, y + 1e-4))]
+        )
+        for reach in (50, 1.01 * tolerance):
+            edges = np.sort(
+                self._boxes.query(shapely.box(*(point - reach / scale), *(point + reach / scale)))
+            )
+            start, end = ((self._ends[edges] - point) * scale).transpose(1, 0, 2)
+            along = end - start
+            fraction = np.clip(-(start * along).sum(axis=1) / (along * along).sum(axis=1), 0, 1)
+            gap = np.hypot(*(start + fraction[:, None] * along).T)
+            sound = np.where(self._fragment[edges], np.inf, gap)
+            if sound.min(initial=np.inf) < reach:
+                break
+        if gap.min(initial=np.inf) > tolerance:
             return None
+        best = edges[
+            (
+                sound if sound.min() <= min(gap.min() + fragment_distance, tolerance) else gap
+            ).argmin()
+        ]
         # The squared geodesic distance along the edge is a parabola. Find its lowest point.
         a, b = self._ends[best]
         low, middle, high = (self.metres(point, a + t * (b - a)) ** 2 for t in (0, 0.5, 1))

@@ -1,10 +1,8 @@
 """Contraction: segments strung together into links that run from junction to junction."""
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import breadth_first_order
 
-from ..arrays import Bools, Ints, components, run_starts
+from ..arrays import Bools, Ints, components, follow, run_starts
 from .segments import Segments
 
 
@@ -43,12 +41,5 @@ def string_segments(segments: Segments) -> tuple[Ints, Bools, Bools]:
     partner[partner[ring]] = -1
 
     # Walk all links at once: entering a segment by one end leads to the partner of its other end.
-    following = np.roll(partner, count)
-    inner = np.flatnonzero(following >= 0)
-    root = 2 * count
-    tails = np.concatenate([inner, np.full(len(entry), root)]).astype(np.int32)
-    heads = np.concatenate([following[inner], entry]).astype(np.int32)
-    steps = coo_array((np.ones(len(tails)), (tails, heads)), shape=(root + 1, root + 1)).tocsr()
-    walk = breadth_first_order(steps, root, return_predecessors=False)[1:].astype(np.int64)
-    walk = walk[np.argsort(link[walk % count], kind="stable")]
+    walk = follow(np.roll(partner, count), entry, np.tile(link, 2))
     return walk % count, walk >= count, run_starts(link[walk % count])
