@@ -25,6 +25,7 @@ from ..layers.products import LeftOut
 from ..layers.roads import RoadOptions, Strategy, read_network
 from ..layers.source import Source
 from ..layers.users import UserOptions, UserTable, read_users
+from ..layers.values import as_text
 from .run import Run
 
 SWAP_SAMPLE = 1_000
@@ -64,7 +65,7 @@ def user_options(run: Run) -> UserOptions:
         key_field=run.text("KEY_FIELD"),
         matters_from=run.number("MATTERS_FROM") if run.given("MATTERS_FROM") else None,
         column_map={
-            str(criterion): str(column) for criterion, column in run.matrix("COLUMN_MAP", 2)
+            as_text(criterion): as_text(column) for criterion, column in run.matrix("COLUMN_MAP", 2)
         },
         x_field=run.text("X_FIELD"),
         y_field=run.text("Y_FIELD"),

@@ -19,7 +19,7 @@ from ..core.progress import Progress
 from . import shapes
 from .sheet import Sheet, like, reals
 from .source import Source
-from .values import BLANK_WORDS, bare_number, cell_numbers, fold, quote, yes_or_no
+from .values import BLANK_WORDS, as_text, bare_number, cell_numbers, fold, quote, yes_or_no
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ def read_confidential_places(
     progress: Progress,
 ) -> tuple[PublicPlaces, Floats]:
     """Return the public part, and the secret values. `declared` rows are field, worst and best."""
-    secret = [source.field(str(row[0]), "BOUNDS") for row in declared]
+    secret = [source.field(as_text(row[0]), "BOUNDS") for row in declared]
     kept = list(dict.fromkeys(source.field(name, "KEEP_FIELDS") for name in keep))
     names = [source.fields.at(index).name() for index in secret]
     if not secret or len(set(secret)) < len(secret):

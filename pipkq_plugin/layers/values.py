@@ -63,7 +63,7 @@ def fold(value: Any) -> str:
     """Return a cell as text without regard to type, letter case or outer spaces."""
     if value is None:
         return ""
-    text = unicodedata.normalize("NFKC", _text(value)).replace("\u2212", "-")
+    text = unicodedata.normalize("NFKC", as_text(value)).replace("\u2212", "-")
     return text.replace("\ufe0f", "").replace("\ufeff", "").replace("\u200b", "").strip().casefold()
 
 
@@ -78,13 +78,14 @@ def map_distinct(values: Array, read: Callable[[str], T]) -> list[T]:
     cells = values.tolist()
     if not set(map(type, cells)) <= {str, type(None)}:
         cells = [
-            value if value is None or isinstance(value, str) else _text(value) for value in cells
+            value if value is None or isinstance(value, str) else as_text(value) for value in cells
         ]
     meaning = {cell: read(fold(cell)) for cell in dict.fromkeys(cells)}
     return list(map(meaning.__getitem__, cells))
 
 
-def _text(value: Any) -> str:
+def as_text(value: Any) -> str:
+    """Return a value as text, the same for 7 and 7.0."""
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 

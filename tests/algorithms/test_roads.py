@@ -306,3 +306,7 @@ def test_coordinates_that_are_not_on_earth_blame_the_crs():
     assert "ROADS: some coordinates are not on Earth" in refusal(
         "voronoi", ROADS=wrong, POIS=points((0, 0))
     )
+
+
+def test_a_point_on_a_slanting_road_needs_no_tolerance():
+    assert cost(roads([(0, 0), (3000, 4000)]), (33, 44), (333, 444), POINT_TOLERANCE=0) == 500

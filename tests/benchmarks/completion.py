@@ -46,7 +46,7 @@ def report(runs, mushroom=None):
         f"generated, {count:,} by {items}": lambda random, n=count, d=items: invent_preferences(
             n, d, random
         )[0]
-        for count, items in ((200, 5), (2000, 8))
+        for count, items in ((200, 5), (2000, 8), (1000, 16))
     }
     if mushroom:
         makers["mushroom, 8,124 by 10"] = mushroom_columns(mushroom)

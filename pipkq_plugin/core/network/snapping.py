@@ -10,7 +10,7 @@ from scipy.spatial import cKDTree
 
 from ..arrays import Bools, Floats, Ints, expand, norms
 from ..progress import SILENT, Progress, map_on_threads
-from .network import NOWHERE, Network
+from .network import NOWHERE, SAME_SPOT, Network
 from .segments import MICRONS
 
 TIE = 1e-6  # metres
@@ -50,6 +50,7 @@ class RoadIndex:
     ) -> tuple[Ints, Floats]:
         """Return each point's nearest spot and the metres to it; infinite past the limit."""
         spot, gap = np.full(len(space), NOWHERE), np.full(len(space), np.inf)
+        limit += SAME_SPOT / MICRONS  # a point that was drawn on a road is never quite on it
         pending = np.flatnonzero(np.isfinite(space[:, 0]) & (self._tree.n > 0))
         # Neighbours queried together find the tree in the processor's cache.
         block = np.floor(space[pending] / 500)
@@ -65,7 +66,7 @@ class RoadIndex:
                 unsure.append(rows[~sure])
                 done += int(sure.sum())
             pending, count = np.concatenate(unsure), count * 3
-        too_far = gap > limit + TIE
+        too_far = gap > limit
         return np.where(too_far, NOWHERE, spot), np.where(too_far, np.inf, gap)
 
     def within(self, space: Floats, limit: float) -> tuple[Ints, Ints, Floats]:

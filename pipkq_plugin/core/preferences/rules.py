@@ -16,7 +16,7 @@ class Rule:
     """People who said yes to `if_yes` and no to `if_no` tend to hold `then` (sets of items).
 
     `confidence` is the share of them to whom `then` matters, and `cells` counts the blanks that the
-    rule decided.
+    rule helped to decide.
     """
 
     if_yes: int
