@@ -16,6 +16,7 @@ from scipy.spatial import cKDTree
 
 from ..arrays import Bools, Floats, Ints, expand, offsets
 from ..progress import Progress
+from .graph import arc_matrix
 
 FAN_OUT = 8
 SMALL_WORK = 60_000  # searches times nodes below which a split no longer pays
@@ -162,12 +163,23 @@ def _search_out(area: _Area, *, with_paths: bool) -> Iterator[Block]:
 
 
 def _search_back(area: _Area, progress: Progress) -> Block:
-    """Search from the targets against the arcs, where they are far fewer than the sources."""
-    against, limit = area.matrix.T.tocsr(), area.limits.max()
-    cost = np.empty((len(area.rows), len(area.targets)))
-    step = max(1, 10 * SMALL_WORK // len(area.nodes))
-    for first in range(0, len(area.targets), step):
+    """Search from the targets against the arcs, where they are far fewer than the sources.
+
+    Arcs are reweighted as in A*, by the earliest that any source gets to each node. That keeps each
+    search to the nodes from which some source could still reach the target within its limit.
+    """
+    size, limit = len(area.nodes), area.limits.max()
+    rooted = with_roots(area.matrix, np.array([len(area.rows)]), area.sources, limit - area.limits)
+    earliest = np.minimum(dijkstra(rooted, indices=size, limit=limit)[:size], limit)
+    tails, heads = np.repeat(np.arange(size), np.diff(area.matrix.indptr)), area.matrix.indices
+    extra = np.maximum(area.matrix.data + (earliest[tails] - earliest[heads]), 0)
+    against, spare = arc_matrix(size, heads, tails, extra), limit - earliest[area.targets]
+
+    cost = np.empty((len(area.targets), len(area.rows)))
+    step, order = max(1, SMALL_WORK // size), np.argsort(spare)
+    for first in range(0, len(order), step):
         progress.at()
-        found = dijkstra(against, indices=area.targets[first : first + step], limit=limit)
-        cost[:, first : first + step] = found[:, area.sources].T
-    return Block(area.rows, area.nodes[area.targets], cost)
+        some = order[first : first + step]
+        found = dijkstra(against, indices=area.targets[some], limit=spare[some].max() + limit * 1e-9)
+        cost[some] = found[:, area.sources] + (earliest[area.targets[some], None] - earliest[area.sources])
+    return Block(area.rows, area.nodes[area.targets], np.abs(cost.T, order="C"))
