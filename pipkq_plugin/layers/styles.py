@@ -35,6 +35,7 @@ CELL_COLOURS = (
     "#7fb2d6 #f2ac68 #8cc98a #c49fd1 #e58f8f #cfc266 #6cc7c2 #b89c86 #f0a6cd #9aa3ad".split()
 )
 INK = "#22303c"
+CROWD = 1000  # features, past which markers shrink and labels wait for a closer zoom
 
 
 def aliases() -> dict[str, str]:
@@ -155,7 +156,7 @@ def _cells(layer: QgsVectorLayer, _items: Sequence[str]) -> None:
 def _groups(layer: QgsVectorLayer, items: Sequence[str]) -> None:
     largest: Any = layer.maximumValue(layer.fields().indexOf("size"))
     size = f'2.5 + 6.5 * sqrt(coalesce("size", 0) / {int(largest or 1)})'
-    shrink = 1.0 if layer.featureCount() < 300 else 0.5
+    shrink = 1.0 if layer.featureCount() < CROWD / 3 else 0.6
 
     def symbol(colour: str) -> QgsSymbol:
         made = _symbol(layer, colour, 4)
@@ -176,7 +177,8 @@ def _members(layer: QgsVectorLayer, items: Sequence[str]) -> None:
 
 
 def _results(layer: QgsVectorLayer, items: Sequence[str]) -> None:
-    _plain(INK, 3.0, "diamond")(layer, items)
+    crowded = layer.featureCount() > CROWD
+    _plain(INK, 1.8 if crowded else 3.0, "diamond")(layer, items)
     text = QgsTextFormat()
     text.setSize(9)
     text.setForcedBold(True)
@@ -186,6 +188,7 @@ def _results(layer: QgsVectorLayer, items: Sequence[str]) -> None:
     labels = QgsPalLayerSettings()
     labels.setFormat(text)
     labels.fieldName = "rank"
+    labels.scaleVisibility, labels.minimumScale = crowded, 20_000
     # One label a place, so a place that several groups chose shows its best rank.
     labels.placement = Qgis.LabelPlacement.OverPoint
     labels.pointSettings().setQuadrant(Qgis.LabelQuadrantPosition.AboveRight)

@@ -180,6 +180,10 @@ def _search_back(area: _Area, progress: Progress) -> Block:
     for first in range(0, len(order), step):
         progress.at()
         some = order[first : first + step]
-        found = dijkstra(against, indices=area.targets[some], limit=spare[some].max() + limit * 1e-9)
-        cost[some] = found[:, area.sources] + (earliest[area.targets[some], None] - earliest[area.sources])
+        found = dijkstra(
+            against, indices=area.targets[some], limit=spare[some].max() + limit * 1e-9
+        )
+        cost[some] = found[:, area.sources] + (
+            earliest[area.targets[some], None] - earliest[area.sources]
+        )
     return Block(area.rows, area.nodes[area.targets], np.abs(cost.T, order="C"))

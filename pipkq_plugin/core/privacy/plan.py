@@ -27,7 +27,7 @@ HEADCOUNT = Fraction(4, 100)
 # What the headcount leaves is shared in these proportions.
 PLAN = {"answers": 10, "regions": 14, "cells": 36, "sizes": 16, "votes": 10, "distances": 10}
 SMALLEST_GROUP = 80  # people, at epsilon 1
-RADIUS_COVERS = 0.995  # of the stand-ins' weight, much as the furthest of 200 members does
+RADIUS_COVERS = 0.998  # of the stand-ins' weight, much as an exact group's furthest member does
 ENOUGH_GROUPS = 3
 
 

@@ -11,7 +11,7 @@ body { max-width: 50em; margin: 2em auto; padding: 0 1em }
 h2 { margin-top: 1.8em } svg { max-width: 100%; height: auto } figure { margin: 1.5em 0 }
 table { border-collapse: collapse; margin: 1em 0 } figcaption { font-weight: 600 }
 th, td { padding: .25em .8em .25em 0; border-bottom: 1px solid #dde2e6 }
-th, td { text-align: left; overflow-wrap: anywhere }
+th, td { text-align: left; overflow-wrap: break-word }
 .note { background: #eef4f9; border-left: 4px solid #0072b2; padding: .7em 1em }
 .warning { background: #fdf0e6; border-left: 4px solid #d55e00; padding: .7em 1em }
 """

@@ -79,7 +79,7 @@ def query_report(private: PrivateGroups, epsilon: float, total: float) -> str:
 
 
 def _budget(private: PrivateGroups, epsilon: float) -> str:
-    tables = private.tables
+    tables = sorted(private.tables, key=lambda each: each.name[0])
     shares = np.array([float(each.share) for each in tables])
     rows: list[list[object]] = [
         [
