@@ -64,7 +64,7 @@ class CompletePreferences(Algorithm):
             output(
                 "RULES",
                 tr("Rules"),
-                tr("The rules that decided blanks, and the maximal itemsets."),
+                tr("The rules that voted on blanks, and the maximal itemsets."),
                 TABLE,
                 default=False,
             ),

@@ -73,6 +73,11 @@ def mean_by(labels: Ints, rows: Floats, weights: Floats, count: int) -> Floats:
     return sum_by(labels, rows * weights[:, None], count) / total[:, None]
 
 
+def scrambled(count: int) -> Ints:
+    """Return distinct numbers below 2**32 in no spatial order, for breaking ties in parallel."""
+    return np.arange(count) * 2_654_435_761 % 2**32
+
+
 def norms(vectors: Floats) -> Floats:
     """Return the length of each vector along the last axis."""
     return np.sqrt(np.einsum("...i,...i->...", vectors, vectors))

@@ -49,6 +49,9 @@ def read_confidential_places(
     secret = [source.field(as_text(row[0]), "BOUNDS") for row in declared]
     kept = list(dict.fromkeys(source.field(name, "KEEP_FIELDS") for name in keep))
     names = [source.fields.at(index).name() for index in secret]
+    if (row_number := source.find("fid")) in kept:
+        kept.remove(row_number)
+        log("KEEP_FIELDS: fid is left out, as the order of the rows could give the secret away.")
     if not secret or len(set(secret)) < len(secret):
         raise PipkqError(
             "BOUNDS: list each confidential field once, with its worst and best value."

@@ -49,32 +49,20 @@ def point_sheet(style: str, columns: Sequence[Column], xy: Floats, crs: Crs) -> 
 
 def voronoi_lines(cells: Cells, places: Points, users: Floats | None, crs: Crs) -> Sheet:
     """Make VORONOI. `users` has a figure for every place."""
-    columns = [
-        id_column(places, "poi_id", cells.place),
-        reals("length_m", cells.length),
-        reals("max_cost", cells.max_cost),
-    ]
-    columns += [] if users is None else [integers("users", users[cells.place])]
-    return Sheet(
-        "cells",
-        [*columns, integers("colour", cells.colour)],
-        cells.lines,
-        Qgis.WkbType.MultiLineString,
-        crs,
-    )
+    place, *rest = _cell_columns(cells.place, cells.colour, places, users)
+    columns = [place, reals("length_m", cells.length), reals("max_cost", cells.max_cost), *rest]
+    return Sheet("cells", columns, cells.lines, Qgis.WkbType.MultiLineString, crs)
 
 
 def voronoi_areas(areas: Areas, places: Points, users: Floats | None, crs: Crs) -> Sheet:
     """Make VORONOI_AREAS."""
-    columns = [id_column(places, "poi_id", areas.owner)]
-    columns += [] if users is None else [integers("users", users[areas.owner])]
-    return Sheet(
-        "cells",
-        [*columns, integers("colour", areas.colour)],
-        areas.polygons,
-        Qgis.WkbType.MultiPolygon,
-        crs,
-    )
+    columns = _cell_columns(areas.owner, areas.colour, places, users)
+    return Sheet("cells", columns, areas.polygons, Qgis.WkbType.MultiPolygon, crs)
+
+
+def _cell_columns(owner: Ints, colour: Ints, places: Points, users: Floats | None) -> list[Column]:
+    people = [] if users is None else [integers("users", users[owner])]
+    return [id_column(places, "poi_id", owner), *people, integers("colour", colour)]
 
 
 def group_columns(groups: Groups, private: PrivateGroups | None = None) -> list[Column]:

@@ -76,3 +76,8 @@ def test_faults_spend_nothing(bounds, keep, message, ledger):
         DATASET_NAME="x",
     ).startswith(message)
     assert ledger.entries() == []
+
+
+def test_the_source_row_number_is_never_kept():
+    found = protect(points((0, 0), fid=[1], a=[1]), ["a", 0, 1], KEEP_FIELDS=["fid"])
+    assert found["OUTPUT"].fields().names() == ["a"]

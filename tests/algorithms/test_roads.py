@@ -310,3 +310,10 @@ def test_coordinates_that_are_not_on_earth_blame_the_crs():
 
 def test_a_point_on_a_slanting_road_needs_no_tolerance():
     assert cost(roads([(0, 0), (3000, 4000)]), (33, 44), (333, 444), POINT_TOLERANCE=0) == 500
+
+
+@pytest.mark.parametrize("spacing", [0.3, 1, 1.9])
+def test_tolerance_does_not_shrink_a_finely_drawn_road(spacing):
+    steps = [n * spacing for n in range(round(500 / spacing))] + [500]
+    lines = roads([(x, 0) for x in steps], [(500, 1.5 + y) for y in steps])
+    assert cost(lines, (0, 0), (500, 501.5), TOLERANCE=2) == pytest.approx(1001.5, abs=6)

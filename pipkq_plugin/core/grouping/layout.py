@@ -82,7 +82,7 @@ def _by_key(space: Floats, key: Ints) -> Floats:
 def _pool(people: People, component: Ints, smallest: float) -> tuple[People, Ints]:
     """Merge close neighbours with one key into sites, several for each group that can be filled."""
     runs = 2 ** int(
-        np.log2(max(people.weight.sum() / smallest * SITES_A_GROUP, FEWEST_SITES)) + 0.5
+        np.log2(max(float(people.weight.sum()) / smallest * SITES_A_GROUP, FEWEST_SITES)) + 0.5
     )
     tree = cKDTree(np.round(_by_key(people.space, people.key), 1), leafsize=1)
     sample, site = distinct(np.argsort(tree.indices) * runs // tree.n, people.key, component)
@@ -111,7 +111,7 @@ def _nearest(people: People, centres: _Centres, ranks: list[int]) -> tuple[Float
 def _join(people: People, centres: _Centres) -> _Layout:
     trips, near = _nearest(people, centres, [1])
     own = trips[:, 0] <= trips[:, 1]
-    return _Layout(centres, np.where(own, *near.T), np.where(own, *trips.T))
+    return _Layout(centres, np.where(own, near[:, 0], near[:, 1]), trips.min(axis=1))
 
 
 def _settle(

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
-from ..arrays import Array, Floats, Ints, run_starts, sum_by
+from ..arrays import Array, Floats, Ints, run_starts, scrambled, sum_by
 from ..progress import SILENT, Progress
 from .network import Network
 from .segments import MICRONS
@@ -61,7 +61,7 @@ def colour_apart(count: int, one: Ints, other: Ints) -> Ints:
 
     Each round colours the cells that outrank all their uncoloured neighbours (Jones and Plassmann).
     """
-    rank = np.arange(count) * 2_654_435_761 % 2**32
+    rank = scrambled(count)
     swap = rank[one] < rank[other]
     leader, follower = np.where(swap, other, one), np.where(swap, one, other)
     colour, taken = np.full(count, -1), np.zeros(count, dtype=np.int64)

@@ -5,15 +5,14 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial import cKDTree
 
 from .. import limits
-from ..arrays import Bools, Floats, Ints, components, distinct, least_by, run_starts, sum_by
+from ..arrays import Bools, Floats, Ints, distinct, run_starts, sum_by
 from ..errors import PipkqError
 from .earth import Frame, lonlat_to_space, surface_length
+from .tolerance import join_close
 
 MICRONS = 1_000_000
-MAX_CLOSE_PAIRS = 50_000_000
 
 
 @dataclass(frozen=True)
@@ -75,7 +74,7 @@ def split_roads(roads: Roads, tolerance: float) -> Segments:
     space = lonlat_to_space(lonlat[sample])
     tail, head, road = vertex[start], vertex[start + 1], roads.road[start]
     if tolerance > 0:
-        leader = _leaders(space, np.union1d(tail, head), tolerance)
+        leader = join_close(space, tail, head, tolerance)
         tail, head = leader[tail], leader[head]
     proper = tail != head
     if not proper.any():
@@ -114,14 +113,3 @@ def _grid_key(lonlat: Floats) -> Ints:
         if (int(np.ptp(lon)) + 1) * height < 2**63:
             break
     return (lon - lon.min()) * height + (lat - lat.min())
-
-
-def _leaders(space: Floats, used: Ints, tolerance: float) -> Ints:
-    """Map each vertex to the first of those that it is joined to by steps within the tolerance."""
-    tree = cKDTree(space[used])
-    step = max(1, len(used) // 200)
-    close = int(tree.query_ball_point(space[used[::step]], tolerance, return_length=True).sum())
-    limits.check(close * step, MAX_CLOSE_PAIRS, "pairs of vertices to join", "Lower TOLERANCE.")
-    pairs = used[tree.query_pairs(tolerance, output_type="ndarray")]
-    label = components(len(space), pairs[:, 0], pairs[:, 1])
-    return least_by(label, np.arange(len(space)))[label]
