@@ -70,8 +70,11 @@ def read_confidential_places(
     )
     _ = source.frame  # a layer without a CRS is refused
 
+    # Z and M are dropped, as either could hold a secret.
     rows = source.read(
-        [*secret, *kept], lambda batch: (shapes.points(batch), list(map(_flat, batch))), progress
+        [*secret, *kept],
+        lambda batch: (shapes.points(batch), list(map(shapes.flatten, batch))),
+        progress,
     )
     if not len(rows.fids):
         raise PipkqError("POIS: the layer holds no places.")
@@ -109,16 +112,6 @@ def read_confidential_places(
     flat_type = QgsWkbTypes.flatType(QgsWkbTypes.linearType(source.features.wkbType()))
     public = Sheet("places", columns, geometry, flat_type, source.features.sourceCrs())
     return PublicPlaces(public, kind, names, Bounds(worst, best)), values[order]
-
-
-def _flat(wkb: bytes) -> bytes:
-    """Return the geometry without Z and M, either of which could hold a secret."""
-    geometry = shapes.geometry_of(wkb)
-    if not geometry.isNull():
-        geometry.convertToStraightSegment()
-        geometry.get().dropZValue()
-        geometry.get().dropMValue()
-    return bytes(geometry.asWkb().data())
 
 
 def _number(text: str) -> float:

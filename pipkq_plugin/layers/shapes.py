@@ -6,14 +6,12 @@ from collections.abc import Iterable
 
 import numpy as np
 import shapely
-from qgis.core import QgsCurve, QgsGeometry
+from qgis.core import QgsGeometry, QgsLineString
 
 from ..core.arrays import Floats, Ints
 
 # How the WKB of a type starts. Flat points and lines hold bare coordinates after the header.
-POINT, LINE, MULTILINE, LINE_Z, MULTILINE_Z = (
-    b"\x01" + kind.to_bytes(4, "little") for kind in (1, 2, 5, 1002, 1005)
-)
+POINT, LINE, MULTILINE = (b"\x01" + kind.to_bytes(4, "little") for kind in (1, 2, 5))
 
 
 def geometry_of(wkb: bytes) -> QgsGeometry:
@@ -21,6 +19,16 @@ def geometry_of(wkb: bytes) -> QgsGeometry:
     geometry = QgsGeometry()
     geometry.fromWkb(wkb)
     return geometry
+
+
+def flatten(wkb: bytes) -> bytes:
+    """Return a geometry without curves, Z or M."""
+    geometry = geometry_of(wkb)
+    if not geometry.isNull():
+        geometry.convertToStraightSegment()
+        geometry.get().dropZValue()
+        geometry.get().dropMValue()
+    return bytes(geometry.asWkb().data())
 
 
 def points(batch: list[bytes]) -> Floats:
@@ -40,14 +48,12 @@ def lines(batch: list[bytes]) -> tuple[Floats, Ints, Ints]:
     if len(xy) == len(batch):
         counts = np.fromiter(map(len, xy), np.int64) // 16
         return np.frombuffer(b"".join(xy)).reshape(-1, 2), counts, counts
-    # shapely reads neither curves nor M values, and refuses a part with one vertex.
-    readable = [
-        wkb if wkb.startswith((LINE, MULTILINE, LINE_Z, MULTILINE_Z)) else None for wkb in batch
-    ]
+    flat = [wkb if wkb.startswith((LINE, MULTILINE)) else flatten(wkb) for wkb in batch]
+    readable = [wkb if wkb.startswith((LINE, MULTILINE)) else None for wkb in flat]
     with np.errstate(invalid="ignore"):
         shapes = shapely.from_wkb(np.array(readable, dtype=object), on_invalid="ignore")
     for row in np.flatnonzero(shapely.is_missing(shapes)).tolist():
-        shapes[row] = _straight(geometry_of(batch[row]))
+        shapes[row] = _sound_parts(geometry_of(flat[row]))
     count = shapely.get_num_coordinates
     return shapely.get_coordinates(shapes), count(shapely.get_parts(shapes)), count(shapes)
 
@@ -59,9 +65,9 @@ def _point_on_surface(wkb: bytes) -> bytes:
     return np.array([point.x(), point.y()]).tobytes()
 
 
-def _straight(geometry: QgsGeometry) -> shapely.MultiLineString:
-    """Flatten curves, and leave out M values and parts that are not lines."""
-    parts = (part.curveToLine() for part in geometry.constParts() if isinstance(part, QgsCurve))
+def _sound_parts(geometry: QgsGeometry) -> shapely.MultiLineString:
+    """Keep the parts that are lines of two vertices or more, as shapely refuses the others."""
+    parts = (part for part in geometry.constParts() if isinstance(part, QgsLineString))
     return shapely.MultiLineString(
         [[(v.x(), v.y()) for v in part.points()] for part in parts if part.numPoints() > 1]
     )

@@ -32,7 +32,8 @@ def lonlat_to_space(lonlat: Floats) -> Floats:
 
 def space_to_lonlat(space: Floats) -> Floats:
     """Return the degrees of the surface point on the ray from the Earth's centre."""
-    x, y, z = space.T
+    # On strided input, numpy 1.26 picks its arctan2, and so the last bit, by where arrays lie.
+    x, y, z = np.ascontiguousarray(space.T)
     lat = np.arctan2(z, (1 - ECCENTRICITY_2) * np.hypot(x, y))
     return np.degrees(np.column_stack([np.arctan2(y, x), lat]))
 

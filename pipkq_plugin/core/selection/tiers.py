@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
+from ..arrays import Bools, Floats, Ints, run_starts
 
 PAIRS_AT_ONCE = 65_536
 FEWEST_AT_ONCE = 16
@@ -18,7 +18,9 @@ def first_by_tier(values: Floats, tolerance: Floats, k: int) -> tuple[list[int],
     """Return the first `k` columns by tier and then by position, and their tiers."""
     # One candidate is better than another at the first item where they differ exactly when its
     # standing in dictionary order is lower.
-    order = np.lexsort(values[::-1])
+    order = np.argsort(values[0])
+    if not run_starts(values[0, order]).all():
+        order = np.lexsort(values[::-1])
     ordered = values[:, order]
     standing = np.zeros(len(order))
     standing[order[1:]] = np.cumsum((ordered[:, 1:] != ordered[:, :-1]).any(axis=0))
