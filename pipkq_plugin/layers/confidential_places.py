@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-import shapely
 from qgis.core import QgsWkbTypes
 
 from ..core import limits
@@ -106,9 +105,7 @@ def read_confidential_places(
         )
         for i in kept
     ]
-    geometry = shapely.from_wkb(
-        np.array([wkb[row] or None for row in order], dtype=object), on_invalid="ignore"
-    )
+    geometry = np.fromiter((wkb[row] or None for row in order), dtype=object)
     flat_type = QgsWkbTypes.flatType(QgsWkbTypes.linearType(source.features.wkbType()))
     public = Sheet("places", columns, geometry, flat_type, source.features.sourceCrs())
     return PublicPlaces(public, kind, names, Bounds(worst, best)), values[order]

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 import numpy as np
-import shapely
 from qgis.core import Qgis, QgsCoordinateTransformContext, QgsVectorLayer
 
 from ..assets import RESOURCES
@@ -38,7 +39,7 @@ def shipped(table: str, style: str, geometry_type: Qgis.WkbType) -> Sheet:
     source = _open(table)
     fields = [index for index, field in enumerate(source.fields) if field.name() != "fid"]
 
-    rows = source.read(fields, shapely.from_wkb)
+    rows = source.read(fields, partial(np.fromiter, dtype=object))
     columns = [
         like(
             source.fields.at(i),

@@ -1,4 +1,4 @@
-"""A layer that is about to be written: plain columns and shapely geometry."""
+"""A layer that is about to be written: plain columns, and geometry from shapely or as WKB."""
 
 from __future__ import annotations
 
@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-import shapely
 from qgis.core import Qgis, QgsCoordinateReferenceSystem, QgsField, QgsFields
 from qgis.PyQt.QtCore import QMetaType
 
 from ..core.arrays import Array, Floats
+from .shapes import POINT
 
 # Names that GeoPackage keeps for itself.
 RESERVED = ("fid", "geom")
@@ -63,10 +63,11 @@ def like(original: QgsField, name: str, values: Array) -> Column:
 
 
 def point_shapes(xy: Floats) -> Array:
-    """Make points, with None where there are no coordinates."""
-    shapes = np.full(len(xy), None)
-    known = np.isfinite(xy).all(axis=1)
-    shapes[known] = shapely.points(xy[known])
+    """Make the WKB of points, with None where there are no coordinates."""
+    records = np.zeros(len(xy), dtype=[("header", "S5"), ("xy", "<f8", 2)])
+    records["header"], records["xy"] = POINT, xy
+    shapes = np.fromiter(records.view("V21").tolist(), dtype=object, count=len(xy))
+    shapes[~np.isfinite(xy).all(axis=1)] = None
     return shapes
 
 

@@ -16,6 +16,7 @@ from qgis.core import (
     QgsProviderRegistry,
 )
 
+from ..core.arrays import Array
 from ..core.errors import PipkqError
 from ..core.progress import Progress
 from .sheet import Sheet
@@ -33,14 +34,10 @@ def fill(sink: Any, sheet: Sheet, name: str, progress: Progress) -> None:
     for first in range(0, len(sheet), ROWS_AT_ONCE):
         progress.at(first / len(sheet))
         some = slice(first, first + ROWS_AT_ONCE)
-        rows = list(zip(*(column.cells(some) for column in sheet.columns), strict=True))
-        shapes = (
-            [None] * len(rows)
-            if sheet.shapes is None
-            else shapely.to_wkb(sheet.shapes[some]).tolist()
-        )
+        rows = list(map(list, zip(*(column.cells(some) for column in sheet.columns), strict=True)))
+        shapes = [None] * len(rows) if sheet.shapes is None else _wkb(sheet.shapes[some])
         for row, wkb in zip(rows, shapes, strict=True):
-            feature.setAttributes(list(row))
+            feature.setAttributes(row)
             if wkb is None:
                 feature.clearGeometry()
             else:
@@ -50,6 +47,10 @@ def fill(sink: Any, sheet: Sheet, name: str, progress: Progress) -> None:
                 raise unwritten(name, sink.lastError())
     if not sink.flushBuffer():
         raise unwritten(name, sink.lastError())
+
+
+def _wkb(shapes: Array) -> list[bytes | None]:
+    return list((shapely.to_wkb(shapes) if shapely.is_geometry(shapes).any() else shapes).tolist())
 
 
 def confirm(

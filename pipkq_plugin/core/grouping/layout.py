@@ -118,16 +118,17 @@ def _settle(
     sites: People, home: Ints, centres: _Centres, smallest: float, progress: Progress
 ) -> _Layout:
     """Move centres and dissolve batches of light groups until none is left."""
-    rounds = 0
+    group, rounds = _join(sites, _centres_of(sites, _join(sites, centres).group)).group, 0
     while True:
         progress.at(rounds / (rounds + 10))
-        for _ in range(1 if rounds else 2):
-            centres = _centres_of(sites, _join(sites, centres).group)
-        layout = _join(sites, centres)
+        layout = _join(sites, _centres_of(sites, group))
         light = light_groups(sites.weight, layout.group, home, smallest, BATCH)
         if not len(light):
             return layout
-        centres, rounds = centres.without(light), rounds + 1
+        group, homeless = layout.group, np.isin(layout.group, light)
+        others = np.delete(np.arange(len(layout.centres.key)), light)
+        group[homeless] = others[_join(sites.take(homeless), layout.centres.without(light)).group]
+        rounds += 1
 
 
 def _swap(

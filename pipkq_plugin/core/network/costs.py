@@ -14,7 +14,7 @@ from ..progress import Progress
 from .graph import Graph
 from .search import Block, search
 
-DETOUR = 1.5
+DETOUR = 1.8
 WIDENING = (1.0, 1.5, 2.5, 5.0, 15.0, 100.0, np.inf)
 
 
