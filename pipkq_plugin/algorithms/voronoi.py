@@ -49,12 +49,13 @@ class NetworkVoronoi(Algorithm):
         ]
 
     def execute(self, run: Run) -> None:
-        inputs, progress = Inputs(run), run.progress
-        places = inputs.places(progress.part(0, 0.1))
-        snapper, crs = inputs.snapper(progress.part(0.1, 0.5)), inputs.crs
-        spots, _ = inputs.attach_places(snapper, places, progress.part(0.5, 0.6))
+        before_writing = 0.15 if run.wants("VORONOI_AREAS") else 0.65
+        inputs, progress = Inputs(run), run.progress.part(0, before_writing)
+        places = inputs.places(progress.part(0, 0.15))
+        snapper, crs = inputs.snapper(progress.part(0.15, 0.75)), inputs.crs
+        spots, _ = inputs.attach_places(snapper, places, progress.part(0.75, 0.9))
 
-        progress.part(0.6, 0.65, tr("Searching"))
+        progress.part(0.9, 1, tr("Searching"))
         placed = PlacedGraph.build(snapper.network, spots, spots[:0])
         graph = placed.graph.reversed if run.choice("TRAVEL") == 1 else placed.graph
         voronoi = Voronoi.around(graph, placed.place_node)
@@ -68,4 +69,4 @@ class NetworkVoronoi(Algorithm):
 
         layers = voronoi_layers(snapper.network, lambda: stretches, places.points, crs)
         layers["UNMATCHED"] = lambda _: products.unmatched(inputs.left_out, crs)
-        run.write(layers, progress.part(0.65, 1))
+        run.write(layers, run.progress.part(before_writing, 1))
