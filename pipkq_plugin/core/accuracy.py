@@ -56,9 +56,9 @@ def true_members(private: PrivateGroups, users: Users, spots: Ints) -> tuple[Int
 def published_errors(private: PrivateGroups, group: Ints, metres: Floats) -> Errors:
     """Compare published figures with the members' own. A withheld figure is wholly wrong."""
     found, count = group != NOBODY, len(private.keys)
-    size = np.maximum(np.bincount(group[found], minlength=count), 1)
-    mean = np.maximum(sum_by(group[found], metres[found], count) / size, 1.0)
     true_size = np.bincount(group[found], minlength=count)
+    size = np.maximum(true_size, 1)
+    mean = np.maximum(sum_by(group[found], metres[found], count) / size, 1.0)
     return Errors(
         size=np.nan_to_num(np.abs(private.groups.size - true_size) / size, nan=1.0),
         mean_distance=np.nan_to_num(np.abs(private.groups.mean_distance - mean) / mean, nan=1.0),

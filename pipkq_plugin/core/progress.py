@@ -35,11 +35,11 @@ class Progress:
         """Report the share of this stretch that is done, and stop if the user cancelled."""
         if self.feedback is None:
             return
-        if self.feedback.isCanceled():
-            raise CancelledError
         percent = self._percent(fraction)
         if percent > self.feedback.progress():
             self.feedback.setProgress(percent)
+        if self.feedback.isCanceled():
+            raise CancelledError
 
     def part(self, start: float, end: float, text: str = "") -> Progress:
         """Enter the stretch between two fractions of this one, naming it if `text` is given."""
