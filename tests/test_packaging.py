@@ -2,7 +2,6 @@
 
 import configparser
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -13,6 +12,7 @@ import pytest
 from pipkq_plugin.algorithms import ALGORITHMS
 from pipkq_plugin.layers.sample import QUERY
 from scripts import package
+from tests.isolation import without_checkout
 from tests.support import ROOT, opened, output_names
 
 SCRIPT = """
@@ -37,16 +37,8 @@ os._exit(0)
 
 def call(folder, *command, stdin=None, extra_path=()):
     """Run a command with a profile of its own, and no way to import from the checkout."""
-    paths = [
-        p
-        for p in os.environ.get("PYTHONPATH", "").split(os.pathsep)
-        if p and os.path.realpath(p) != str(ROOT)
-    ]
-    environment = os.environ | {
-        "QGIS_CUSTOM_CONFIG_PATH": str(folder / "config"),
-        "PYTHONPATH": os.pathsep.join([*extra_path, *paths]),
-    }
-    environment.pop("QGIS_OPTIONS_PATH", None)
+    environment = without_checkout(*extra_path)
+    environment["QGIS_CUSTOM_CONFIG_PATH"] = str(folder / "config")
     done = subprocess.run(
         list(map(str, command)),
         cwd=folder,

@@ -21,7 +21,6 @@ class Spending:
     @classmethod
     def on(cls, run: Run, layer: str) -> Spending:
         """Name the dataset behind a layer parameter, and refuse at once if its budget is short."""
-        run.source(layer)
         dataset = run.text("DATASET_NAME").strip() or run.setting.datasets.get(layer)
         if not dataset:
             raise PipkqError(

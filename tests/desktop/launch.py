@@ -1,13 +1,13 @@
 """Start the QGIS desktop with the zip in a new profile, and run a script inside it."""
 
 import json
-import os
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 from scripts import package
+from tests.isolation import without_checkout
 
 
 def launch(folder, script="tour.py", timeout=600, **settings):
@@ -24,20 +24,8 @@ def launch(folder, script="tour.py", timeout=600, **settings):
         "[fonts]\ndownloadMissingFonts=false\n"
         "[plugin-manager]\nautomatically-check-for-updates=false\n"
     )
-    paths = [
-        p
-        for p in os.environ.get("PYTHONPATH", "").split(os.pathsep)
-        if p and Path(p).resolve() != package.ROOT
-    ]
-    environment = {
-        name: value
-        for name, value in os.environ.items()
-        if name not in ("QGIS_OPTIONS_PATH", "QGIS_CUSTOM_CONFIG_PATH")
-    }
-    environment |= {
-        "PYTHONPATH": os.pathsep.join([*paths, str(Path(__file__).parent)]),
-        "TOUR": json.dumps({"folder": str(folder), **settings}),
-    }
+    environment = without_checkout(Path(__file__).parent)
+    environment["TOUR"] = json.dumps({"folder": str(folder), **settings})
     command = [
         "qgis",
         "--nologo",

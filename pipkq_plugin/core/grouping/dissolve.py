@@ -38,12 +38,11 @@ def dissolve_groups(
     people, component = people.take(moving), component[moving]
     label = lay_out(people, group[moving], component, smallest, radius, progress.part(0, 0.5))
 
-    catchments = None
     for number, (move, share) in enumerate(ROAD_ROUNDS):
         part = progress.part(
             0.5 + number / len(ROAD_ROUNDS) / 2, 0.5 + (number + 1) / len(ROAD_ROUNDS) / 2
         )
-        if move or catchments is None:
+        if move:
             names, label = np.unique(label, return_inverse=True)
             keys = people.commonest_keys(label, len(names))
             spots = locate_centres(snapper, people, label, len(names), enclosing=enclosing)
