@@ -6,11 +6,12 @@ from qgis.core import QgsProcessingOutputNumber
 
 from ..assets import tr
 from ..layers import problems
+from ..layers.places import read_places
 from ..layers.users import read_users
 from . import parameters
 from .base import Algorithm, Definition
 from .definitions import POINTS, advanced, number, output, report
-from .inputs import Inputs, user_options
+from .inputs import Inputs
 from .run import Run
 
 
@@ -72,16 +73,14 @@ class CheckInputs(Algorithm):
         )
         criteria = run.texts("HIGHER_FIELDS") + run.texts("LOWER_FIELDS")
         if run.given("POIS"):
-            places = inputs.places(progress.part(0.6, 0.7), strict=False)
+            places = read_places(inputs.place_fields(), progress.part(0.6, 0.7))
             criteria = list(places.criteria)
             found += problems.stray_points(
                 places.points, snapper.attach(places.points.space)[1], far, crs
             )
             found.append(problems.unreadable_cells(places.points, places.bad_cells, crs))
         if run.given("USERS"):
-            table = read_users(
-                run.source("USERS"), criteria, user_options(run), progress.part(0.7, 0.8)
-            )
+            table = read_users(inputs.user_fields(criteria), progress.part(0.7, 0.8))
             found += problems.stray_points(
                 table.points, snapper.attach(table.points.space)[1], far, crs
             )

@@ -9,7 +9,8 @@ from ..layers.stages import read_completed
 from . import parameters
 from .base import Algorithm, Definition
 from .definitions import POINTS, layer
-from .inputs import Inputs, grouping_options
+from .inputs import Inputs
+from .options import grouping_options
 from .outputs import exact_group_layers
 from .run import Run
 
@@ -50,12 +51,10 @@ class ClusterUsers(Algorithm):
     def execute(self, run: Run) -> None:
         inputs, progress = Inputs(run), run.progress
         users, preferences = read_completed(run.source("USERS"), progress.part(0, 0.1))
-        snapper, crs, run.items = (
-            inputs.snapper(progress.part(0.1, 0.35)),
-            inputs.crs,
-            preferences.items,
-        )
-        spots, _ = inputs.attach(snapper, users, progress.part(0.35, 0.4))
+        snapper, crs = inputs.snapper(progress.part(0.1, 0.35)), inputs.crs
+        spots, _ = snapper.attach(users.space, progress.part(0.35, 0.4))
+        inputs.note_strays(snapper, users, spots)
+        run.items = preferences.items
         part = progress.part(0.4, 0.8, tr("Stage 2: grouping users"))
         groups, membership = cluster_users(
             snapper, users.space, spots, preferences, grouping_options(run), part

@@ -10,12 +10,13 @@ from ..core.errors import PipkqError
 from ..core.preferences.answers import DISTANCE
 from ..core.preferences.completion import Completer
 from ..layers import products
-from ..layers.points import check_item_name
+from ..layers.places import check_item_name
 from ..layers.values import fold
 from . import parameters
 from .base import Algorithm, Definition
 from .definitions import POINTS, TABLE, field, output
-from .inputs import Inputs, completion_options, user_options
+from .inputs import Inputs
+from .options import completion_options, user_options
 from .run import Maker, Run
 
 
@@ -71,7 +72,8 @@ class CompletePreferences(Algorithm):
         ]
 
     def execute(self, run: Run) -> None:
-        table = Inputs(run).users(_criteria(run), run.progress.part(0, 0.4))
+        inputs = Inputs(run)
+        table = inputs.users(inputs.user_fields(_criteria(run)), run.progress.part(0, 0.4))
         answers, points = table.users.answers, table.points
         completer = Completer(answers, np.ones(len(points.ids)), completion_options(run))
         layers: dict[str, Maker] = {

@@ -59,10 +59,13 @@ class ExactQuery(Algorithm):
 
     def execute(self, run: Run) -> None:
         inputs, progress = Inputs(run), run.progress
-        query, places, table = inputs.query(
-            progress.part(0, 0.3), private=False, select=run.wants("RESULTS", "ROUTES")
+        query, places, table, spots = inputs.query(
+            inputs.query_fields(),
+            progress.part(0, 0.33),
+            private=False,
+            select=run.wants("RESULTS", "ROUTES"),
         )
-        spots, _ = inputs.attach(query.snapper, table.points, progress.part(0.3, 0.33))
+        inputs.note_strays(query.snapper, table.points, spots)
         answer = exact_query(query, table.users, spots, progress.part(0.33, 0.75))
         groups, choice, crs = answer.groups, answer.choice, inputs.crs
 

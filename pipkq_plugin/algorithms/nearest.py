@@ -14,7 +14,8 @@ from ..layers.points import read_points
 from . import parameters
 from .base import Algorithm, Definition
 from .definitions import POINTS, POLYGONS, advanced, field, layer, output
-from .inputs import Inputs, max_cost
+from .inputs import Inputs
+from .options import max_cost
 from .outputs import routes_layer
 from .run import Maker, Run
 
@@ -76,13 +77,15 @@ class Nearest(Algorithm):
             source.features.featureCount(),
         )
         limits.check(count, limits.USERS, "points in ORIGINS", "Split the layer.")
-        most_rows = count * min(k, run.source("POIS").features.featureCount())
+        fields, crs = inputs.place_fields(), inputs.crs
+        most_rows = count * min(k, fields.source.features.featureCount())
         limits.check(most_rows, limits.ROWS, "rows of OUTPUT", "Lower K, or split ORIGINS.")
-        origins, _ = read_points(source, id_index, [], progress.part(0, 0.05))
-        places = inputs.places(progress.part(0.05, 0.1))
-        snapper, crs = inputs.snapper(progress.part(0.1, 0.4)), inputs.crs
-        place_spots, exit_ = inputs.attach_places(snapper, places, progress.part(0.4, 0.45))
-        origin_spots, entry = inputs.attach(snapper, origins, progress.part(0.45, 0.5))
+        with inputs.attacher(progress.part(0, 0.3)) as attacher:
+            origins, _ = read_points(source, id_index, [], progress.part(0.3, 0.35))
+            attached = attacher.start(origins.space)
+            places, place_spots, exit_ = inputs.places(fields, attacher, progress.part(0.35, 0.5))
+            snapper, (origin_spots, entry) = attacher.snapper(progress), attached.result()
+        inputs.note_strays(snapper, origins, origin_spots)
 
         part = progress.part(0.5, 0.75, tr("Searching"))
         placed = PlacedGraph.build(snapper.network, place_spots, origin_spots)

@@ -57,8 +57,10 @@ class PreviewPrivacy(Algorithm):
 
     def execute(self, run: Run) -> None:
         inputs, progress = Inputs(run), run.progress
-        query, _, table = inputs.query(progress.part(0, 0.08), private=True, select=True)
-        spots, _ = inputs.attach(query.snapper, table.points, progress.part(0.08, 0.1))
+        query, _, table, spots = inputs.query(
+            inputs.query_fields(), progress.part(0, 0.1), private=True, select=True
+        )
+        inputs.note_strays(query.snapper, table.points, spots)
         epsilons, allocation = (
             sorted({*EPSILONS, run.number("EPSILON")}),
             Allocation(run.choice("ALLOCATION")),

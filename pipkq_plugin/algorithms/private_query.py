@@ -84,13 +84,14 @@ class PrivateQuery(Algorithm):
                 "people's answers, which would break the guarantee. Give the original table."
             )
         inputs = Inputs(run)
-        query, places, table = inputs.query(
-            run.progress.part(0, 0.3), private=True, select=run.wants("RESULTS", "ROUTES")
-        )
+        fields = inputs.query_fields()
         spending, allocation = Spending.on(run, "USERS"), Allocation(run.choice("ALLOCATION"))
+        query, places, table, spots = inputs.query(
+            fields, run.progress.part(0, 0.3), private=True, select=run.wants("RESULTS", "ROUTES")
+        )
         part = run.progress.part(0.3, 0.8)
         private, choice = private_query(
-            query, table.users, spending.epsilon, spending.debit, allocation, part
+            query, table.users, spots, spending.epsilon, spending.debit, allocation, part
         )
         if private.too_few:
             run.warn(TOO_FEW)

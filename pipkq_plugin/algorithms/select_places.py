@@ -11,7 +11,8 @@ from ..layers.stages import read_clusters
 from . import parameters
 from .base import Algorithm, Definition
 from .definitions import POINTS, layer
-from .inputs import Inputs, selection_options
+from .inputs import Inputs
+from .options import selection_options
 from .outputs import selection_layers
 from .run import Run
 
@@ -58,11 +59,12 @@ class SelectPlaces(Algorithm):
 
     def execute(self, run: Run) -> None:
         inputs, progress = Inputs(run), run.progress
-        clusters = read_clusters(run.source("CLUSTERS"), inputs.criteria(), progress.part(0, 0.05))
+        fields = inputs.place_fields()
+        clusters = read_clusters(run.source("CLUSTERS"), fields.criteria, progress.part(0, 0.05))
         centres, groups = clusters.points, clusters.groups
-        places = inputs.places(progress.part(0.05, 0.15))
-        snapper = inputs.snapper(progress.part(0.15, 0.4))
-        spots, _ = inputs.attach_places(snapper, places, progress.part(0.4, 0.45))
+        with inputs.attacher(progress.part(0.05, 0.25)) as attacher:
+            places, spots, _ = inputs.places(fields, attacher, progress.part(0.25, 0.45))
+            snapper = attacher.snapper(progress)
         query = Query(snapper, spots, places.criteria, selection=selection_options(run))
         choice = choose_places(
             query, centres.space, groups.radius, groups.chains, progress.part(0.45, 0.8)

@@ -11,7 +11,8 @@ from ..core.network.voronoi import Voronoi
 from ..layers import products
 from . import parameters
 from .base import Algorithm, Definition
-from .inputs import Inputs, max_cost
+from .inputs import Inputs
+from .options import max_cost
 from .outputs import voronoi_layers
 from .run import Run
 
@@ -51,9 +52,10 @@ class NetworkVoronoi(Algorithm):
     def execute(self, run: Run) -> None:
         before_writing = 0.15 if run.wants("VORONOI_AREAS") else 0.65
         inputs, progress = Inputs(run), run.progress.part(0, before_writing)
-        places = inputs.places(progress.part(0, 0.15))
-        snapper, crs = inputs.snapper(progress.part(0.15, 0.75)), inputs.crs
-        spots, _ = inputs.attach_places(snapper, places, progress.part(0.75, 0.9))
+        fields, crs = inputs.place_fields(), inputs.crs
+        with inputs.attacher(progress.part(0, 0.5)) as attacher:
+            places, spots, _ = inputs.places(fields, attacher, progress.part(0.5, 0.9))
+            snapper = attacher.snapper(progress)
 
         progress.part(0.9, 1, tr("Searching"))
         placed = PlacedGraph.build(snapper.network, spots, spots[:0])

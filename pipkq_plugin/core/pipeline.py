@@ -80,6 +80,7 @@ def exact_query(
 def private_query(
     query: Query,
     users: Users,
+    spots: Ints,
     epsilon: float,
     debit: Callable[[], object],
     allocation: Allocation = Allocation.PARALLEL,
@@ -92,9 +93,8 @@ def private_query(
     before any noise is drawn, and may refuse the run by raising an error.
     """
     items, asked = users.answers.items, users.answers.asked
-    spots, _ = query.snapper.attach(users.space, progress.part(0, 0.05))
     gate = Gate(Records(users, spots), epsilon, debit, random_bytes)
-    part = progress.part(0.05, 0.75)
+    part = progress.part(0, 0.75)
     private = group_privately(
         gate, query.snapper, items, asked, query.completion, query.grouping, allocation, part
     )

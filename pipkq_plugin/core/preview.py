@@ -48,7 +48,9 @@ def preview_privacy(
     for run, epsilon in enumerate(np.repeat(epsilons, trials).tolist(), start=1):
         part = progress.part(run / runs, (run + 1) / runs)
         # Nothing is published, so there is nothing to debit.
-        private, choice = private_query(query, users, epsilon, lambda: None, allocation, part)
+        private, choice = private_query(
+            query, users, spots, epsilon, lambda: None, allocation, part
+        )
         group, metres = true_members(private, users, spots)
         figures.append(
             (

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from typing import Protocol, TypeVar
 
@@ -53,6 +53,10 @@ class Progress:
         pool = ThreadPoolExecutor(1)
         future = pool.submit(call)
         pool.shutdown(wait=False)
+        return self.wait_for(future)
+
+    def wait_for(self, future: Future[T]) -> T:
+        """Wait for another thread's result, with the bar creeping on and Cancel heeded."""
         ticks = 0
         while not wait([future], timeout=0.2).done:
             ticks += 1

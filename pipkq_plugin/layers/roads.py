@@ -52,10 +52,23 @@ class RoadOptions:
     tolerance: float = 0.0
 
 
-def read_network(
-    source: Source, options: RoadOptions, log: Callable[[str], object], progress: Progress = SILENT
-) -> Network:
+def read_network(source: Source, options: RoadOptions, log: Callable[[str], object]) -> Network:
     """Build the network, and log how many roads were skipped or took a default."""
+    network = build_network(read_roads(source, options, log, SILENT), options.tolerance)
+    log_skipped(network, log)
+    return network
+
+
+def log_skipped(network: Network, log: Callable[[str], object]) -> None:
+    """Count the open roads that gave no segment."""
+    if network.skipped:
+        log(f"ROADS: skipped {network.skipped:,} lines without geometry or length.")
+
+
+def read_roads(
+    source: Source, options: RoadOptions, log: Callable[[str], object], progress: Progress
+) -> Roads:
+    """Read the lines and their costs, and log how many took a default."""
     frame = source.frame
     direction = source.optional_field(options.direction_field, "DIRECTION_FIELD")
     speed = source.optional_field(options.speed_field, "SPEED_FIELD")
@@ -66,7 +79,7 @@ def read_network(
     limits.check(
         source.features.featureCount(), limits.SEGMENTS, "lines in ROADS", "Clip the roads."
     )
-    rows = source.read([direction, measure], shapes.lines, progress.part(0, 0.65))
+    rows = source.read([direction, measure], shapes.lines, progress)
     count = len(rows.fids)
     if not count:
         raise PipkqError("ROADS: the layer is empty.")
@@ -85,7 +98,7 @@ def read_network(
         way = _directions(rows.columns[direction], options, log)
 
     xy, in_part, in_road = (np.concatenate(column) for column in zip(*rows.shapes, strict=True))
-    roads = Roads(
+    return Roads(
         xy=xy,
         part=np.repeat(np.arange(len(in_part)), in_part),
         road=np.repeat(np.arange(count), in_road),
@@ -94,10 +107,6 @@ def read_network(
         whole_cost=options.strategy is Strategy.COST_FIELD,
         frame=frame,
     )
-    network = build_network(roads, options.tolerance, progress.part(0.65, 1))
-    if skipped := int((~network.used & np.isfinite(rate)).sum()):
-        log(f"ROADS: skipped {skipped:,} lines without geometry or length.")
-    return network
 
 
 def _costs(values: Array, column: str, log: Callable[[str], object]) -> Floats:

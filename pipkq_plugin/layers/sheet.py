@@ -34,7 +34,7 @@ class Column:
         if values.dtype.kind != "f":
             return list(values.tolist())
         null = np.isnan(values)
-        if self.field.type() != QMetaType.Type.Double:
+        if self.field.type() == QMetaType.Type.Int:
             values = np.rint(np.nan_to_num(values)).astype(np.int64)
         return list((np.where(null, np.array(None), values) if null.any() else values).tolist())
 

@@ -26,12 +26,15 @@ from ..core.progress import SILENT, Progress
 from .crs import frame_of
 from .values import fold, quote
 
-FEATURES_AT_ONCE = 4_000
+FEATURES_AT_ONCE = 1_000
 
 
 @dataclass(frozen=True)
 class Rows:
-    """Feature ids, the values (None for null) of each field read, and batches of shapes."""
+    """Feature ids, the values of each field read, and batches of shapes.
+
+    A column of nothing but floats, or of integers, is packed. Any other holds None for null.
+    """
 
     fids: Ints
     columns: dict[int, Array]
@@ -110,15 +113,15 @@ class Source:
             request.setFilterFids(list(fids))
         total = max(self.features.featureCount() if fids is None else len(fids), 1)
         ids, parts = [np.empty(0, dtype=np.int64)], []
-        columns = {index: [np.empty(0, dtype=object)] for index in wanted}
+        columns: dict[int, list[Array]] = {index: [] for index in wanted}
         for batch_ids, cells, geometries in self._batches(request, wanted, shapes is not None):
             progress.at(len(ids) * FEATURES_AT_ONCE / total)
             ids.append(np.array(batch_ids, dtype=np.int64))
-            for index, values in zip(wanted, cells.T, strict=True):
+            for index, values in zip(wanted, cells, strict=True):
                 columns[index].append(values)
             if shapes is not None:
                 parts.append(shapes(geometries))
-        return Rows(np.concatenate(ids), {i: np.concatenate(columns.pop(i)) for i in wanted}, parts)
+        return Rows(np.concatenate(ids), {i: _joined(columns.pop(i)) for i in wanted}, parts)
 
     def _is_most(self, wanted: list[int]) -> bool:
         """Say whether so many fields are wanted that whole rows are quicker to read."""
@@ -126,7 +129,7 @@ class Source:
 
     def _batches(
         self, request: QgsFeatureRequest, wanted: list[int], with_geometry: bool
-    ) -> Iterator[tuple[list[int], Array, list[bytes]]]:
+    ) -> Iterator[tuple[list[int], list[Array], list[bytes]]]:
         """Yield feature ids, the wanted cells and WKB. This is the plugin's hottest loop."""
         if isinstance(self.features, QgsProcessingFeatureSource):
             skip = Qgis.ProcessingFeatureSourceFlag.SkipGeometryValidityChecks
@@ -136,27 +139,39 @@ class Source:
         if not features.isValid():
             raise PipkqError(f"{self.name}: the layer cannot be read.")
         feature, fetch = QgsFeature(), features.nextFeature
+        fid, attributes, geometry = feature.id, feature.attributes, feature.geometry
         whole_rows = self._is_most(wanted)
         while True:
             ids, cells, geometries = [], [], []
             for _ in range(FEATURES_AT_ONCE):
                 if not fetch(feature):
                     break
-                ids.append(feature.id())
+                ids.append(fid())
                 if whole_rows:
-                    cells += feature.attributes()
+                    cells += attributes()
                 elif wanted:
                     cells += map(feature.__getitem__, wanted)
                 if with_geometry:
-                    geometries.append(feature.geometry().asWkb().data())
+                    geometries.append(geometry().asWkb().data())
             if not ids:
                 return
-            table = _plain(cells).reshape(len(ids), len(cells) // len(ids))
-            yield ids, table[:, wanted] if whole_rows else table, geometries
+            width = len(cells) // len(ids)
+            columns = wanted if whole_rows else range(width)
+            yield ids, [_packed(cells[first::width]) for first in columns], geometries
 
 
-def _plain(values: Sequence[Any]) -> Array:
+def _packed(values: Sequence[Any]) -> Array:
     """Return values as an array, which the garbage collector need not walk, with None for NULL."""
-    if QVariant in set(map(type, values)):
+    kinds = set(map(type, values))
+    if kinds == {float} or (kinds == {int} and max(values) < 2**63):
+        return np.fromiter(values, dtype=np.int64 if int in kinds else float, count=len(values))
+    if QVariant in kinds:
         values = [None if type(value) is QVariant else value for value in values]
     return np.fromiter(values, dtype=object, count=len(values))
+
+
+def _joined(batches: list[Array]) -> Array:
+    """Join a column's batches, and change no value's type."""
+    if len({batch.dtype for batch in batches}) == 1:
+        return np.concatenate(batches)
+    return np.concatenate([np.empty(0, dtype=object), *batches])

@@ -3,23 +3,20 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import numpy as np
-from qgis.core import QgsCoordinateReferenceSystem
 
-from ..core import limits
 from ..core.arrays import Bools, Ints
-from ..core.errors import PipkqError
 from ..core.preferences.answers import DISTANCE, NO, UNDECLARED, UNKNOWN, YES, Answers
-from ..core.progress import SILENT, Progress
+from ..core.progress import Progress
 from ..core.users import Users, merge_rows
-from .crs import frame_of, wgs84
+from .crs import frame_of
 from .points import Points, id_values, read_points
 from .source import Rows, Source
+from .user_fields import UserFields
 from .values import (
     BLANK_WORDS,
     NO_WORDS,
@@ -30,26 +27,12 @@ from .values import (
     cell_numbers,
     fold,
     map_distinct,
-    quote,
 )
 
 UNREADABLE = -2
 CELL_ADVICE = (
     "Cells should be yes, no or empty; for ratings, set MATTERS_FROM to the lowest that means yes."
 )
-
-
-@dataclass(frozen=True)
-class UserOptions:
-    """The users' parameters. `column_map` pairs criteria with columns of other names."""
-
-    id_field: str = ""
-    key_field: str = ""
-    matters_from: float | None = None
-    column_map: Mapping[str, str] = field(default_factory=dict)
-    x_field: str = ""
-    y_field: str = ""
-    xy_crs: QgsCoordinateReferenceSystem = field(default_factory=wgs84)
 
 
 @dataclass(frozen=True)
@@ -67,44 +50,12 @@ class UserTable:
     merged_rows: int
 
 
-def item_columns(
-    source: Source, criteria: Sequence[str], column_map: Mapping[str, str]
-) -> dict[str, int]:
-    """Return each asked item's column, in the order of the table."""
-    known = {fold(name) for name in (*criteria, DISTANCE)}
-    mapped = {fold(criterion): column for criterion, column in column_map.items()}
-    for stranger in mapped.keys() - known:
-        raise PipkqError(f"COLUMN_MAP: {quote(stranger)} is not one of the criteria.")
-    way_out = "Each criterion needs a column of its name, or a row in COLUMN_MAP. "
-    columns = {}
-    for name in (*criteria, DISTANCE):
-        if fold(name) in mapped:
-            columns[name] = source.field(mapped[fold(name)], "COLUMN_MAP")
-        elif name != DISTANCE or source.find(name) is not None:
-            columns[name] = source.field(name, "USERS", way_out)
-    return dict(sorted(columns.items(), key=lambda pair: pair[1]))
-
-
-def read_users(
-    source: Source,
-    criteria: Sequence[str],
-    options: UserOptions,
-    progress: Progress = SILENT,
-    *,
-    private: bool = False,
-) -> UserTable:
+def read_users(fields: UserFields, progress: Progress, *, private: bool = False) -> UserTable:
     """Read the table. A private run takes ids such as 7 and 007 as one person."""
-    id_index = source.optional_field(options.id_field, "USER_ID")
-    key_index = source.optional_field(options.key_field, "KEY_FIELD")
-    columns = item_columns(source, criteria, options.column_map)
+    source, options, columns = fields.source, fields.options, fields.columns
+    id_index, key_index = fields.id_index, fields.key_index
     items = (*columns, DISTANCE) if DISTANCE not in columns else tuple(columns)
-    if source.features.featureCount() > limits.USERS:
-        raise PipkqError(
-            f"USERS: the table has more rows than the limit of {limits.USERS:,}. Split it by area."
-        )
-    points, rows = _read_positions(
-        source, id_index, [key_index, *columns.values()], options, progress.part(0, 0.6)
-    )
+    points, rows = _read_positions(fields, progress.part(0, 0.6))
 
     count, bad_cells = len(rows.fids), []
     cells = np.empty((count, len(columns)), dtype=np.int8)
@@ -153,23 +104,13 @@ def read_users(
     )
 
 
-def _read_positions(
-    source: Source,
-    id_index: int | None,
-    fields: list[int | None],
-    options: UserOptions,
-    progress: Progress,
-) -> tuple[Points, Rows]:
-    if source.has_geometry and not (options.x_field or options.y_field):
-        return read_points(source, id_index, fields, progress)
-    if not (options.x_field and options.y_field):
-        raise PipkqError(
-            "X_FIELD, Y_FIELD: choose both, as USERS is a table without geometry or one of them "
-            "is set."
-        )
-    axes = source.field(options.x_field, "X_FIELD"), source.field(options.y_field, "Y_FIELD")
+def _read_positions(fields: UserFields, progress: Progress) -> tuple[Points, Rows]:
+    source, options, id_index, axes = fields.source, fields.options, fields.id_index, fields.axes
+    answers = [fields.key_index, *fields.columns.values()]
+    if axes is None:
+        return read_points(source, id_index, answers, progress)
     frame = frame_of(options.xy_crs, source.transform_context, "XY_CRS")
-    rows = source.read([id_index, *axes, *fields], None, progress)
+    rows = source.read([id_index, *axes, *answers], None, progress)
     xy = np.column_stack([cell_numbers(rows.columns[axis]) for axis in axes])
     ids, id_field = id_values(rows, id_index), source.id_field(id_index)
     return Points(source, options.xy_crs, id_field, rows.fids, ids, xy, frame.to_space(xy)), rows

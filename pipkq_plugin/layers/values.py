@@ -122,10 +122,11 @@ def canonical_id(text: str) -> str:
 
 def as_numbers(values: Array) -> Floats | None:
     """Return a column that QGIS already holds as numbers, with NaN for null and infinity."""
-    if not set(map(type, values)) <= {int, float, bool, type(None)}:
+    if values.dtype == object and not set(map(type, values)) <= {int, float, bool, type(None)}:
         return None
     numbers = values.astype(float)
-    return np.where(np.isfinite(numbers), numbers, np.nan)
+    numbers[np.isinf(numbers)] = np.nan
+    return numbers
 
 
 def cell_numbers(values: Array, read: Callable[[str], float] = bare_number) -> Floats:

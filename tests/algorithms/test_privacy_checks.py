@@ -257,9 +257,9 @@ def test_a_repeated_id_counted_twice_fails_the_replay(publish, monkeypatch):
 def test_the_papers_literal_mechanism_fails_the_replay(publish, monkeypatch):
     """The paper picks groups and places from exact data, and noises only the figures."""
 
-    def literal(query, people, *arguments):
-        private, _ = pipeline.private_query(query, people, *arguments)
-        exact = pipeline.exact_query(query, people, query.snapper.attach(people.space)[0])
+    def literal(query, people, spots, *arguments):
+        private, _ = pipeline.private_query(query, people, spots, *arguments)
+        exact = pipeline.exact_query(query, people, spots)
         groups = private.groups
         return private, pipeline.choose_places(
             query,

@@ -88,7 +88,9 @@ def trial(snapper, count, epsilon, clustered, declared, run, with_k_means):
     )
     users, spots, matters = invent_users(snapper, count, items, random, clustered, declared)
     exact = exact_query(query, users, spots)
-    private, choice = private_query(query, users, epsilon, lambda: None, random_bytes=random.bytes)
+    private, choice = private_query(
+        query, users, spots, epsilon, lambda: None, random_bytes=random.bytes
+    )
     group, metres = accuracy.true_members(private, users, spots)
     errors = accuracy.published_errors(private, group, metres)
     ours, theirs = (
@@ -116,8 +118,8 @@ def few_users_trial(snapper, clustered, run):
     nobody = Users(users.space[:0], users.answers.take(slice(0)), users.unreadable[:0])
     preferences = exact_query(query, users, spots).preferences
     groups = [
-        private_query(query, u, 1.0, lambda: None, random_bytes=random.bytes)[0].groups
-        for u in (users, nobody)
+        private_query(query, *u, 1.0, lambda: None, random_bytes=random.bytes)[0].groups
+        for u in ((users, spots), (nobody, spots[:0]))
     ]
     return ratio(*(accuracy.trips(snapper, each, spots, preferences) for each in groups))
 

@@ -73,7 +73,7 @@ def our_errors(snapper):
 
     def error(epsilon, allocation):
         private, _ = private_query(
-            query, users, epsilon, lambda: None, allocation, random_bytes=random.bytes
+            query, users, spots, epsilon, lambda: None, allocation, random_bytes=random.bytes
         )
         group, _ = accuracy.true_members(private, users, spots)
         size = np.bincount(group[group >= 0], minlength=len(private.keys))
@@ -115,7 +115,7 @@ def agreement_against_k(_roads, snapper):
                 query = replace(base, selection=SelectionOptions(k))
                 exact = exact_query(query, users, spots)
                 private, choice = private_query(
-                    query, users, 1.0, lambda: None, random_bytes=random.bytes
+                    query, users, spots, 1.0, lambda: None, random_bytes=random.bytes
                 )
                 group, _ = accuracy.true_members(private, users, spots)
                 shares[column] += (

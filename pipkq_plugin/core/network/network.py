@@ -36,8 +36,8 @@ class Network:
         The junctions at each link's ends.
     forward, backward
         Each link's cost per metre from tail to head and back; infinite where travel is barred.
-    used
-        Which of the input roads are part of the network.
+    skipped
+        How many open roads had no length.
     """
 
     frame: Frame
@@ -49,7 +49,7 @@ class Network:
     head: Ints
     forward: Floats
     backward: Floats
-    used: Bools
+    skipped: int
 
     @cached_property
     def start(self) -> Ints:
@@ -201,5 +201,5 @@ def build_network(roads: Roads, tolerance: float = 0.0, progress: Progress = SIL
         head=junction[ends[1]],
         forward=np.where(flipped[leading], backward, forward),
         backward=np.where(flipped[leading], forward, backward),
-        used=segments.used,
+        skipped=segments.skipped,
     )

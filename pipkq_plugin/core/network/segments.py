@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .. import limits
-from ..arrays import Bools, Floats, Ints, distinct, run_starts, sum_by
+from ..arrays import Floats, Ints, distinct, run_starts, sum_by
 from ..errors import PipkqError
 from .earth import Frame, lonlat_to_space, surface_length
 from .tolerance import join_close
@@ -46,8 +46,8 @@ class Roads:
 class Segments:
     """Distinct segments, ordered by coordinates alone, with `tail` < `head`.
 
-    `length` is in whole micrometres, `forward` and `backward` are costs per metre, and `used` marks
-    the roads that gave a segment.
+    `length` is in whole micrometres, `forward` and `backward` are costs per metre, and
+    `skipped` counts the open roads that gave no segment.
     """
 
     xy: Floats
@@ -57,7 +57,7 @@ class Segments:
     length: Ints
     forward: Floats
     backward: Floats
-    used: Bools
+    skipped: int
 
 
 def split_roads(roads: Roads, tolerance: float) -> Segments:
@@ -99,7 +99,7 @@ def split_roads(roads: Roads, tolerance: float) -> Segments:
         length=length[kept],
         forward=np.minimum.reduceat(np.where(rising, along, against)[order], first),
         backward=np.minimum.reduceat(np.where(rising, against, along)[order], first),
-        used=road_length > 0,
+        skipped=int((is_open & (road_length == 0)).sum()),
     )
 
 
