@@ -20,7 +20,7 @@ from ..core.pipeline import Query
 from ..core.progress import Progress
 from ..layers.crs import frame_of
 from ..layers.places import PlaceFields, Places, read_places
-from ..layers.points import Points
+from ..layers.points import Points, Watcher
 from ..layers.products import LeftOut
 from ..layers.roads import log_skipped, read_roads
 from ..layers.source import Source
@@ -115,10 +115,19 @@ class Inputs:
             )
         return places, spots, gap
 
-    def users(self, fields: UserFields, progress: Progress, *, private: bool = False) -> UserTable:
+    def users(
+        self,
+        fields: UserFields,
+        progress: Progress,
+        watch: Watcher | None = None,
+        *,
+        private: bool = False,
+    ) -> UserTable:
         """Read the users. For a private run no row is an error, and the log holds no count."""
         run = self.run
-        table = read_users(fields, progress.part(0, 1, tr("Reading the users")), private=private)
+        table = read_users(
+            fields, progress.part(0, 1, tr("Reading the users")), watch, private=private
+        )
         run.items = table.users.answers.items
         if private:
             for column in sorted({cell.column for cell in table.bad_cells}):
@@ -178,11 +187,11 @@ class Inputs:
         """Read all that a query takes, with the users' spots. Stage 3 is run only if `select`."""
         run = self.run
         with self.attacher(progress.part(0, 0.4)) as attacher:
-            table = self.users(fields[1], progress.part(0.4, 0.6), private=private)
-            users = attacher.start(table.users.space)
+            users = Attachment(attacher)
+            table = self.users(fields[1], progress.part(0.4, 0.6), users.add, private=private)
             places, spots, _ = self.places(fields[0], attacher, progress.part(0.6, 1))
-            snapper = attacher.snapper(progress)
+            snapper, (user_spots, _) = attacher.snapper(progress), users.result(progress.part(1, 1))
         grouping = grouping_options(run, private=private)
         selection = selection_options(run) if select else None
         query = Query(snapper, spots, places.criteria, completion_options(run), grouping, selection)
-        return query, places, table, users.result()[0]
+        return query, places, table, user_spots[table.order]

@@ -79,3 +79,12 @@ def map_on_threads(call: Callable[[U], T], jobs: Sequence[U]) -> Iterator[T]:
     with ThreadPoolExecutor(threads) as pool:
         for first in range(0, len(jobs), 4 * threads):
             yield from pool.map(call, jobs[first : first + 4 * threads])
+
+
+def one_ahead(items: Iterator[T]) -> Iterator[T]:
+    """Yield items, none of them None, while a side thread makes the next."""
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, items, None)
+        while (item := coming.result()) is not None:
+            coming = pool.submit(next, items, None)
+            yield item

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -18,35 +19,39 @@ from qgis.core import (
 
 from ..core.arrays import Array
 from ..core.errors import PipkqError
-from ..core.progress import Progress
+from ..core.progress import Progress, one_ahead
 from .sheet import Sheet
 
-ROWS_AT_ONCE = 5_000
+ROWS_AT_ONCE = 1_000
 
 
 def fill(sink: Any, sheet: Sheet, name: str, progress: Progress) -> None:
     """Add a sheet's rows to a feature sink."""
-    feature, geometry, fast = (
-        QgsFeature(sheet.fields()),
-        QgsGeometry(),
-        QgsFeatureSink.Flag.FastInsert,
-    )
+    for number, features in enumerate(one_ahead(_batches(sheet))):
+        progress.at(number * ROWS_AT_ONCE / len(sheet))
+        if not sink.addFeatures(features, QgsFeatureSink.Flag.FastInsert):
+            raise unwritten(name, sink.lastError())
+    if not sink.flushBuffer():
+        raise unwritten(name, sink.lastError())
+
+
+def _batches(sheet: Sheet) -> Iterator[list[QgsFeature]]:
+    """Yield the rows as features. Two sets take turns: one is written while the other is filled."""
+    fields, geometry = sheet.fields(), QgsGeometry()
+    blanks = [QgsFeature(fields) for _ in range(min(len(sheet), 2 * ROWS_AT_ONCE))]
     for first in range(0, len(sheet), ROWS_AT_ONCE):
-        progress.at(first / len(sheet))
         some = slice(first, first + ROWS_AT_ONCE)
         rows = list(map(list, zip(*(column.cells(some) for column in sheet.columns), strict=True)))
         shapes = [None] * len(rows) if sheet.shapes is None else _wkb(sheet.shapes[some])
-        for row, wkb in zip(rows, shapes, strict=True):
+        features = blanks[first % len(blanks) :][: len(rows)]
+        for feature, row, wkb in zip(features, rows, shapes, strict=True):
             feature.setAttributes(row)
             if wkb is None:
                 feature.clearGeometry()
             else:
                 geometry.fromWkb(wkb)
                 feature.setGeometry(geometry)
-            if not sink.addFeature(feature, fast):
-                raise unwritten(name, sink.lastError())
-    if not sink.flushBuffer():
-        raise unwritten(name, sink.lastError())
+        yield features
 
 
 def _wkb(shapes: Array) -> list[bytes | None]:

@@ -14,7 +14,7 @@ from ..core.preferences.answers import DISTANCE, NO, UNDECLARED, UNKNOWN, YES, A
 from ..core.progress import Progress
 from ..core.users import Users, merge_rows
 from .crs import frame_of
-from .points import Points, id_values, read_points
+from .points import Points, Watcher, id_values, read_points
 from .source import Rows, Source
 from .user_fields import UserFields
 from .values import (
@@ -39,23 +39,27 @@ CELL_ADVICE = (
 class UserTable:
     """One record for each person, and what was amiss in the rows.
 
-    `bad_cells` refers to `rows`, which has a point for every row of the layer.
+    `rows` has a point for every row of the layer. `order` picks each person's from them, and
+    `bad_cells` refers to them.
     """
 
     users: Users
     points: Points
     rows: Points
+    order: Ints
     bad_cells: list[BadCell]
     without_id: Points
     merged_rows: int
 
 
-def read_users(fields: UserFields, progress: Progress, *, private: bool = False) -> UserTable:
+def read_users(
+    fields: UserFields, progress: Progress, watch: Watcher | None = None, *, private: bool = False
+) -> UserTable:
     """Read the table. A private run takes ids such as 7 and 007 as one person."""
     source, options, columns = fields.source, fields.options, fields.columns
     id_index, key_index = fields.id_index, fields.key_index
     items = (*columns, DISTANCE) if DISTANCE not in columns else tuple(columns)
-    points, rows = _read_positions(fields, progress.part(0, 0.6))
+    points, rows = _read_positions(fields, progress.part(0, 0.6), watch)
 
     count, bad_cells = len(rows.fids), []
     cells = np.empty((count, len(columns)), dtype=np.int8)
@@ -98,22 +102,28 @@ def read_users(fields: UserFields, progress: Progress, *, private: bool = False)
         users,
         points.take(kept[lead]),
         points,
+        kept[lead],
         bad_cells,
         points.take(~named & ~empty),
         len(kept) - len(lead),
     )
 
 
-def _read_positions(fields: UserFields, progress: Progress) -> tuple[Points, Rows]:
+def _read_positions(
+    fields: UserFields, progress: Progress, watch: Watcher | None
+) -> tuple[Points, Rows]:
     source, options, id_index, axes = fields.source, fields.options, fields.id_index, fields.axes
     answers = [fields.key_index, *fields.columns.values()]
     if axes is None:
-        return read_points(source, id_index, answers, progress)
+        return read_points(source, id_index, answers, progress, watch)
     frame = frame_of(options.xy_crs, source.transform_context, "XY_CRS")
     rows = source.read([id_index, *axes, *answers], None, progress)
     xy = np.column_stack([cell_numbers(rows.columns[axis]) for axis in axes])
     ids, id_field = id_values(rows, id_index), source.id_field(id_index)
-    return Points(source, options.xy_crs, id_field, rows.fids, ids, xy, frame.to_space(xy)), rows
+    space = frame.to_space(xy)
+    if watch is not None:
+        watch(space)
+    return Points(source, options.xy_crs, id_field, rows.fids, ids, xy, space), rows
 
 
 def _cell(text: str, matters_from: float | None) -> int:

@@ -42,10 +42,9 @@ class Attachment:
     attacher: Attacher
     _parts: list[Future[tuple[Ints, Floats]]] = field(default_factory=list)
 
-    def add(self, space: Floats) -> Attachment:
+    def add(self, space: Floats) -> None:
         """Hand over more points."""
         self._parts.append(self.attacher.start(space))
-        return self
 
     def result(self, progress: Progress) -> tuple[Ints, Floats]:
         """Wait for each point's spot and the step to it."""

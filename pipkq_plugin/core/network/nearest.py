@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints, expand, offsets, place_in_run
+from ..arrays import Floats, Ints, distinct, expand, offsets, place_in_run
 from ..progress import SILENT, Progress
 from .costs import cheapest_targets
 from .network import NOWHERE
@@ -38,9 +38,15 @@ def nearest_places(
     pairs = cheapest_targets(graph, sources, placed.counts, k, max_cost, progress)
     pair, place = placed.places_at(pairs.node, most=k)
     source, cost = pairs.row[pair], pairs.cost[pair]
-    order = progress.part(1, 1).await_call(lambda: np.lexsort((place, cost, source)))
+    order = progress.part(1, 1).await_call(lambda: _by_source(source, cost, place))
     order = order[place_in_run(source[order]) < k]
     counts = np.bincount(source[order], minlength=len(sources))
     origin, rank = expand(counts[source_of])
     rows = order[offsets(counts)[source_of[origin]] + rank]
     return Ranking(origins[origin], rank + 1, place[rows], cost[rows])
+
+
+def _by_source(source: Ints, cost: Floats, place: Ints) -> Ints:
+    """Order rows by source, cost and place. Sorts of one key are several times quicker."""
+    order = np.argsort(distinct(cost)[1] * (place.max(initial=0) + 1) + place)
+    return order[np.sort(source[order] << 32 | np.arange(len(order))) & (2**32 - 1)]

@@ -14,12 +14,12 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 from scipy.spatial import cKDTree
 
-from ..arrays import Bools, Floats, Ints, expand, offsets
+from ..arrays import Bools, Floats, Ints, offsets
 from ..progress import Progress
 from .graph import arc_matrix
 
-FAN_OUT = 8
-SMALL_WORK = 60_000  # searches times nodes below which a split no longer pays
+FAN_OUT = 16
+SMALL_WORK = 200_000  # searches times nodes below which a split no longer pays
 LARGEST_BLOCK = 8_000_000
 
 
@@ -117,6 +117,10 @@ def _split(area: _Area, progress: Progress) -> list[_Area]:
     limit = area.limits.max()
     counts = np.array([len(share) for share in shares])
     rooted = with_roots(area.matrix, counts, area.sources, limit - area.limits)
+    indptr, indices = area.matrix.indptr, area.matrix.indices
+    # Nothing is gained by entering a dead end: a node that is no target, and only leads back.
+    only_way = np.where(np.diff(indptr) == 1, rooted.indices[indptr[:-1]], -1)
+    only_way[area.targets] = -1
     parts = []
     for root, share in enumerate(shares, start=size):
         progress.at()
@@ -124,16 +128,17 @@ def _split(area: _Area, progress: Progress) -> list[_Area]:
         kept = np.flatnonzero(inside)
         number = np.empty(size, dtype=np.int32)
         number[kept] = np.arange(len(kept))
-        first = area.matrix.indptr[kept]
-        degree = area.matrix.indptr[kept + 1] - first
-        node, step = expand(degree)
-        arcs = first[node] + step
-        stays = inside[area.matrix.indices[arcs]]
-        arcs, starts = arcs[stays], offsets(stays)[offsets(degree)].astype(np.int32)
+        first = indptr[kept]
+        degree = indptr[kept + 1] - first
+        bounds = offsets(degree)
+        arcs = np.repeat(first - bounds[:-1], degree) + np.arange(bounds[-1])
+        heads = indices[arcs].astype(np.intp)
+        stays = inside[heads] & (only_way[heads] != np.repeat(kept, degree))
+        arcs, heads, starts = arcs[stays], heads[stays], offsets(stays)[bounds].astype(np.int32)
         parts.append(
             _Area(
                 csr_array(
-                    (area.matrix.data[arcs], number[area.matrix.indices[arcs]], starts),
+                    (area.matrix.data[arcs], number[heads], starts),
                     shape=(len(kept), len(kept)),
                 ),
                 area.nodes[kept],
@@ -147,19 +152,19 @@ def _split(area: _Area, progress: Progress) -> list[_Area]:
 
 
 def _search_out(area: _Area, *, with_paths: bool) -> Iterator[Block]:
-    step = max(1, 2 * SMALL_WORK // len(area.nodes))
+    size, limit = len(area.nodes), area.limits.max() * (1 + 1e-9)
+    # A late start holds each search to its own limit. One far later would round its costs away.
+    late = np.minimum(area.limits.max() - area.limits, 100 * area.limits)
+    rooted = with_roots(area.matrix, np.ones(len(late), dtype=np.int64), area.sources, late)
+    step = max(1, 2 * SMALL_WORK // size)
     for first in range(0, len(area.rows), step):
-        some = slice(first, first + step)
-        found = dijkstra(
-            area.matrix,
-            indices=area.sources[some],
-            limit=area.limits[some].max(),
-            return_predecessors=with_paths,
-        )
-        if with_paths:
-            yield Block(area.rows[some], area.nodes, *found)
-        else:
-            yield Block(area.rows[some], area.nodes[area.targets], found[:, area.targets])
+        some = np.arange(first, min(first + step, len(area.rows)))
+        found = dijkstra(rooted, indices=size + some, limit=limit, return_predecessors=with_paths)
+        cost, previous = found if with_paths else (found, None)
+        if previous is not None:
+            previous[previous >= size] = -1
+        cost = cost.take(area.targets, axis=1) - late[some, None]
+        yield Block(area.rows[some], area.nodes[area.targets], cost, previous)
 
 
 def _search_back(area: _Area, progress: Progress) -> Block:

@@ -63,7 +63,9 @@ class Segments:
 def split_roads(roads: Roads, tolerance: float) -> Segments:
     """Cut roads at every vertex, join shared vertices, and keep the cheapest of duplicates."""
     lonlat = roads.frame.to_lonlat(roads.xy)
-    if not (np.abs(lonlat) <= (360, 90)).all():
+    if not (
+        np.abs(lonlat[:, 0]).max(initial=0) <= 360 and np.abs(lonlat[:, 1]).max(initial=0) <= 90
+    ):
         raise PipkqError("ROADS: some coordinates are not on Earth. Check the layer's CRS.")
     is_open = np.isfinite(np.minimum(roads.forward, roads.backward))
     start = np.flatnonzero((roads.part[1:] == roads.part[:-1]) & is_open[roads.road[1:]])
@@ -71,7 +73,7 @@ def split_roads(roads: Roads, tolerance: float) -> Segments:
     if not len(start):
         raise PipkqError("ROADS: the layer holds no open line with a length.")
     sample, vertex = distinct(_grid_key(lonlat))
-    space = lonlat_to_space(lonlat[sample])
+    space = lonlat_to_space(lonlat.take(sample, axis=0))
     tail, head, road = vertex[start], vertex[start + 1], roads.road[start]
     if tolerance > 0:
         leader = join_close(space, tail, head, tolerance)
@@ -92,7 +94,7 @@ def split_roads(roads: Roads, tolerance: float) -> Segments:
     first = np.flatnonzero(run_starts(low[order], high[order]))
     kept = order[first]
     return Segments(
-        xy=roads.xy[sample],
+        xy=roads.xy.take(sample, axis=0),
         space=space,
         tail=low[kept],
         head=high[kept],

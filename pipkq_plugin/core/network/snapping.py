@@ -10,12 +10,13 @@ from scipy.spatial import cKDTree
 
 from ..arrays import Bools, Floats, Ints, expand, norms
 from ..progress import SILENT, Progress, map_on_threads
+from .earth import Plane
 from .network import NOWHERE, SAME_SPOT, Network
 from .segments import MICRONS
 
 TIE = 1e-6  # metres
 LONGEST_PIECE = 100 * MICRONS
-PAIRS_AT_ONCE = 40_000
+PAIRS_AT_ONCE = 50_000
 
 
 class RoadIndex:
@@ -43,7 +44,11 @@ class RoadIndex:
         self._spot = network.chainage[before] + fraction * length[segment]
         self._span = length[segment] / pieces[segment]
         self._reach = float(np.sqrt(self._square.max(initial=0))) / 2 + 2 * TIE
-        self._tree = cKDTree((start + end) / 2, balanced_tree=False, compact_nodes=False)
+        # The tree cuts along its axes, and so does best with two of them along the ground.
+        plane = Plane.at(network.space[:1])
+        self._axes = np.concatenate([plane.east, plane.north, plane.up]).T
+        middle = self._turned((start + end) / 2)
+        self._tree = cKDTree(middle, 32, balanced_tree=False, compact_nodes=False)
 
     def nearest(
         self, space: Floats, limit: float, progress: Progress = SILENT
@@ -55,7 +60,7 @@ class RoadIndex:
         # Neighbours queried together find the tree in the processor's cache.
         block = np.floor(space[pending] / 500)
         pending = pending[np.argsort(block @ (1e10, 1e5, 1.0))]
-        count, done = 5, 0
+        count, done = 7, 0
         while len(pending):
             unsure = []
             batches = np.array_split(pending, -(-len(pending) * count // PAIRS_AT_ONCE))
@@ -71,19 +76,24 @@ class RoadIndex:
 
     def within(self, space: Floats, limit: float) -> tuple[Ints, Ints, Floats]:
         """List every piece within the limit of a point: the point, the spot and the metres."""
-        close = cKDTree(space).sparse_distance_matrix(
+        close = cKDTree(self._turned(space)).sparse_distance_matrix(
             self._tree, limit + self._reach, output_type="ndarray"
         )
         spots, gaps = self._measure(space[close["i"]], close["j"][:, None])
         near = gaps[:, 0] <= limit
         return close["i"][near], np.rint(spots[near, 0]).astype(np.int64), gaps[near, 0]
 
+    def _turned(self, space: Floats) -> Floats:
+        return space @ self._axes
+
     def _try(
         self, points: Floats, rows: Ints, count: int, limit: float
     ) -> tuple[Ints, Floats, Bools]:
         """Measure to the pieces with the nearest midpoints, and say where none can be closer."""
         space = points.take(rows, axis=0)
-        to_middle, piece = self._tree.query(space, count, distance_upper_bound=limit + self._reach)
+        to_middle, piece = self._tree.query(
+            self._turned(space), count, distance_upper_bound=limit + self._reach
+        )
         spots, gaps = self._measure(space, np.minimum(piece, self._tree.n - 1))
         gap = gaps.min(axis=1)
         spot = np.where(gaps <= gap[:, None] + TIE, spots, np.inf).min(axis=1)

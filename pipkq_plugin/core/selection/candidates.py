@@ -69,7 +69,10 @@ def _within_radius(
     graph = placed.graph
     groups = np.flatnonzero(placed.origin_node != NOWHERE)
     held = np.flatnonzero(placed.counts)
-    centres, limits = placed.origin_node[groups], radius[groups] + 0.0005
+    centres, limits = (
+        placed.origin_node[groups],
+        np.minimum(radius[groups], graph.length.sum()) + 0.0005,
+    )
     if not len(groups):
         return
     reach = dijkstra(graph.in_metres.matrix, indices=centres, min_only=True, limit=limits.max())
