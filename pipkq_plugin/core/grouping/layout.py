@@ -13,8 +13,8 @@ from .people import OTHER_PRIORITY, People
 
 FAR = 1e8  # metres: further than any two points on Earth
 BATCH = 0.3  # of the light groups, dissolved in one round
-SWAP_ROUNDS = 10, 30  # fewest and most
-SWAP_WORK = 150_000  # sites times rounds
+SWAP_ROUNDS = 3, 30  # fewest and most
+SWAP_WORK = 62_000  # sites times rounds; with many groups a trial seldom wins as a whole
 SWAP_SHARE = 0.2  # of the centres, at most, in one round
 SITES_A_GROUP = 16
 FEWEST_SITES = 1000

@@ -33,8 +33,9 @@ def cheapest_targets(
     """Find each source's cheapest nodes until their weights add up to `k`, with ties."""
     targets = np.flatnonzero(weight)
     found: list[tuple[Ints, Ints, Floats]] = [(sources[:0], sources[:0], np.empty(0))]
-    component = graph.network.component_at(graph.node_spot)
-    wanted = np.minimum(np.bincount(component, weight)[component[sources]], k)
+    if not (len(sources) and len(targets)):
+        return Pairs(*found[0])
+    wanted = np.minimum(np.bincount(graph.component, weight)[graph.component[sources]], k)
 
     def collect(block: Block, rows: Ints, limits: Floats) -> Bools:
         cost = np.round(block.cost, graph.decimals)
@@ -52,15 +53,14 @@ def cheapest_targets(
         found.append((rows[row], block.nodes[column], cost[row, column]))
         return done
 
-    if len(targets):
-        spots = int(np.ceil(min(k / weight[targets].mean(), len(targets))))
-        # The guess needs only the targets' density, so a sample does where they abound.
-        stride = max(min(spots // 4, len(targets) // (20 * len(sources) + 1)), 1)
-        spots = max(spots // stride, 1)
-        tree = cKDTree(graph.space_of(targets[::stride]), balanced_tree=False, compact_nodes=False)
-        straight = tree.query(graph.space_of(sources), [spots], workers=-1)[0][:, 0]
-        pending = np.flatnonzero(wanted)
-        _widen(graph, sources, pending, straight, weight > 0, max_cost, collect, progress)
+    spots = int(np.ceil(min(k / weight[targets].mean(), len(targets))))
+    # The guess needs only the targets' density, so a sample does where they abound.
+    stride = max(min(spots // 4, len(targets) // (20 * len(sources) + 1)), 1)
+    spots = max(spots // stride, 1)
+    tree = cKDTree(graph.space_of(targets[::stride]), balanced_tree=False, compact_nodes=False)
+    straight = tree.query(graph.space_of(sources), [spots], workers=-1)[0][:, 0]
+    pending = np.flatnonzero(wanted)
+    _widen(graph, sources, pending, straight, weight > 0, max_cost, collect, progress)
     return Pairs(*(np.concatenate(column) for column in zip(*found, strict=True)))
 
 
@@ -74,12 +74,9 @@ def pair_costs(graph: Graph, start: Ints, end: Ints, max_cost: float, progress: 
         return cost
 
     def collect(block: Block, rows: Ints, _limits: Floats) -> Bools:
-        if not len(block.nodes):
-            return np.zeros(len(rows), dtype=bool)
         row, step = expand(counts[rows])
         pair = pairs[first[rows][row] + step]
-        column = np.minimum(np.searchsorted(block.nodes, end[pair]), len(block.nodes) - 1)
-        cost[pair] = np.where(block.nodes[column] == end[pair], block.cost[row, column], np.inf)
+        cost[pair] = block.cost_to(row, end[pair])
         return np.bincount(row, np.isinf(cost[pair])) == 0
 
     straight = norms(
@@ -97,13 +94,12 @@ def pair_costs(graph: Graph, start: Ints, end: Ints, max_cost: float, progress: 
 def _may_reach(graph: Graph, start: Ints, end: Ints) -> Bools:
     """Rule out the pairs for which a search would cover the whole network in vain."""
     network = graph.network
-    component = network.component_at(graph.node_spot)
-    possible = component[start] == component[end]
+    possible = graph.component[start] == graph.component[end]
     if graph.reversed is not graph:
         # Whatever a node downstream of the main roads reaches is downstream of them too.
         main = np.bincount(np.maximum(network.strong_component, 0)).argmax()
         hub = network.tail[np.argmax(network.strong_component == main)]
-        downstream = np.zeros(len(component), dtype=bool)
+        downstream = np.zeros(len(graph.node_spot), dtype=bool)
         downstream[breadth_first_order(graph.matrix, hub, return_predecessors=False)] = True
         possible &= downstream[end] | ~downstream[start]
     return possible

@@ -66,6 +66,11 @@ class Graph:
         return (self.end - self.start) / MICRONS
 
     @cached_property
+    def component(self) -> Ints:
+        """For each node, its connected component when one-way rules are ignored."""
+        return self.network.component_at(self.node_spot)
+
+    @cached_property
     def arcs(self) -> tuple[Ints, Ints, Floats, Ints]:
         """The tail, head, cost and edge of each way that an edge may be travelled."""
         along = np.flatnonzero(np.isfinite(self.forward))

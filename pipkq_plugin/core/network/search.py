@@ -19,7 +19,8 @@ from ..progress import Progress
 from .graph import arc_matrix
 
 FAN_OUT = 16
-SMALL_WORK = 200_000  # searches times nodes below which a split no longer pays
+SMALL_WORK = 300_000  # searches times nodes below which a split no longer pays
+FEW_SEARCHES = 64  # a split costs about as much as this many searches' unused columns
 LARGEST_BLOCK = 8_000_000
 
 
@@ -35,6 +36,13 @@ class Block:
     nodes: Ints
     cost: Floats
     previous: Ints | None = None
+
+    def cost_to(self, row: Ints, node: Ints) -> Floats:
+        """Return the cost from each row to a node; infinite for one that is not in the block."""
+        if not len(self.nodes):
+            return np.full(len(row), np.inf)
+        column = np.minimum(np.searchsorted(self.nodes, node), len(self.nodes) - 1)
+        return np.where(self.nodes[column] == node, self.cost[row, column], np.inf)
 
 
 @dataclass(frozen=True)
@@ -80,7 +88,7 @@ def search(
             and 2 * len(area.targets) < len(area.rows)
             and len(area.targets) * len(area.rows) <= LARGEST_BLOCK
         )
-        if area.work > SMALL_WORK and len(area.rows) > 2:
+        if area.work > SMALL_WORK and (len(area.rows) > FEW_SEARCHES or area.nodes is nodes):
             parts = _split(area, progress)
             if not from_targets or sum(part.work for part in parts) < 0.7 * area.work:
                 areas.extend(parts)
@@ -111,7 +119,11 @@ def with_roots(matrix: csr_array, counts: Ints, heads: Ints, costs: Floats) -> c
 
 def _split(area: _Area, progress: Progress) -> list[_Area]:
     size = len(area.nodes)
-    fan_out = min(FAN_OUT, len(area.rows), 2 ** int(np.log2(area.work / SMALL_WORK) / 1.5 + 1))
+    fan_out = min(
+        FAN_OUT,
+        -(-len(area.rows) // FEW_SEARCHES),
+        2 ** int(np.log2(area.work / SMALL_WORK) / 1.5 + 1),
+    )
     shares = np.array_split(np.arange(len(area.rows)), fan_out)
     # A source with a shorter limit starts later, so one search finds the union of their reaches.
     limit = area.limits.max()

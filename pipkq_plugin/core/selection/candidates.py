@@ -18,6 +18,9 @@ from ..network.voronoi import NOBODY, Voronoi
 from ..progress import Progress
 
 PAIRS_AT_ONCE = 2_000_000
+# A search goes this far past the radius, to the places of the cells that it touches: as far as this
+# share of the nodes are from their place, but at most this part of the radius.
+BEYOND_SHARE, MOST_BEYOND = 0.995, 0.3
 
 
 def candidate_nodes(
@@ -30,10 +33,18 @@ def candidate_nodes(
 ) -> Iterator[tuple[int, Ints, Floats]]:
     """Yield each group with the nodes that hold its candidates, and the cost to each."""
     done, total = 0, len(radius)
-    for groups, *inside in _within_radius(placed, voronoi, radius, pool, progress):
+    for groups, inside in _within_radius(placed, voronoi, radius, pool, progress):
         part = progress.part(done / total, (done + len(groups)) / total)
         done += len(groups)
-        pairs = _priced(placed, groups, inside, pool, max_cost, part.part(0, 0.5))
+        pairs = _priced(
+            placed,
+            placed.origin_node[groups],
+            radius[groups],
+            inside,
+            pool,
+            max_cost,
+            part.part(0, 0.5),
+        )
         bounds = offsets(np.bincount(pairs.row, minlength=len(groups))).tolist()
         for number, group in enumerate(groups.tolist()):
             part.at(0.5 + 0.5 * number / len(groups))
@@ -43,55 +54,71 @@ def candidate_nodes(
 
 def _priced(
     placed: PlacedGraph,
-    groups: Ints,
-    inside: list[Ints],
+    centres: Ints,
+    radius: Floats,
+    inside: Pairs,
     pool: int,
     max_cost: float,
     progress: Progress,
 ) -> Pairs:
-    """Add each group's pool of cheapest places to the (row, node) inside its radius, with costs."""
-    graph, centres = placed.graph, placed.origin_node[groups]
-    cheap = cheapest_targets(graph, centres, placed.counts, pool, max_cost, progress.part(0, 0.6))
-    row, node = np.concatenate([cheap.row, inside[0]]), np.concatenate([cheap.node, inside[1]])
+    """Add each group's pool of cheapest places to those inside its radius, and find all costs."""
+    graph = placed.graph
+    # A radius that holds enough places holds the pool.
+    well_inside = inside.cost < radius[inside.row] - graph.resolution
+    held = np.bincount(inside.row, placed.counts[inside.node] * well_inside, len(centres))
+    short = np.flatnonzero(held < pool)
+    part = progress.part(0, 0.6)
+    cheap = cheapest_targets(graph, centres[short], placed.counts, pool, max_cost, part)
+    row = np.concatenate([short[cheap.row], inside.row])
+    node = np.concatenate([cheap.node, inside.node])
     sample, pair = distinct(row * len(graph.node_spot) + node)
-    row, node, cost = row[sample], node[sample], np.full(len(sample), np.nan)
+    row, node, cost = row[sample], node[sample], np.empty(len(sample))
+    cost[pair[len(cheap.cost) :]] = inside.cost
     cost[pair[: len(cheap.cost)]] = cheap.cost
-    rest = np.isnan(cost)
+    rest = np.isinf(cost)
     cost[rest] = pair_costs(graph, centres[row[rest]], node[rest], max_cost, progress.part(0.6, 1))
-    reached = np.isfinite(cost)
+    reached = np.isfinite(cost) & (cost <= max_cost)
     return Pairs(row[reached], node[reached], cost[reached])
 
 
 def _within_radius(
     placed: PlacedGraph, voronoi: Voronoi, radius: Floats, pool: int, progress: Progress
-) -> Iterator[tuple[Ints, Ints, Ints]]:
-    """Yield batches of groups, with the (row, node) of places and cells inside their radii."""
+) -> Iterator[tuple[Ints, Pairs]]:
+    """Yield batches of groups, with the places whose spots or cells lie inside their radii.
+
+    Where costs are road distances, the same search finds most of them. The others are infinite.
+    """
     graph = placed.graph
     groups = np.flatnonzero(placed.origin_node != NOWHERE)
     held = np.flatnonzero(placed.counts)
-    centres, limits = (
-        placed.origin_node[groups],
-        np.minimum(radius[groups], graph.length.sum()) + 0.0005,
-    )
     if not len(groups):
         return
+    centres = placed.origin_node[groups]
+    limits = radius = np.minimum(radius[groups], graph.length.sum()) + 0.0005
+    if with_costs := graph.in_metres is graph:
+        limits = radius * (1 + MOST_BEYOND)
     reach = dijkstra(graph.in_metres.matrix, indices=centres, min_only=True, limit=limits.max())
-    matrix, size = _with_cell_nodes(placed, voronoi, held, np.isfinite(reach)), len(reach)
-    is_cell = np.arange(matrix.shape[0]) >= size
+    near, size = np.isfinite(reach), len(reach)
+    matrix = _with_cell_nodes(placed, voronoi, held, near)
+    is_target = np.arange(matrix.shape[0]) >= size
+    if with_costs:
+        is_target[held] = True
+        beyond = np.quantile(np.minimum(voronoi.cost[near], limits.max()), BEYOND_SHARE)
+        limits = np.minimum(limits, radius + beyond)
     batch, rows, pairs, done = [], 0, 0, 0
     for block in search(
-        matrix, centres, graph.space_of(centres), limits, is_cell, progress.part(0, 0)
+        matrix, centres, graph.space_of(centres), limits, is_target, progress.part(0, 0)
     ):
-        row, column = np.nonzero(np.isfinite(block.cost))
-        batch.append((groups[block.rows], rows + row, held[block.nodes[column] - size]))
-        rows, pairs = (
-            rows + len(block.rows),
-            pairs + len(row) + len(block.rows) * min(pool, len(held)),
-        )
+        first_cell = int(np.searchsorted(block.nodes, size))
+        row, column = np.nonzero(block.cost[:, first_cell:] <= radius[block.rows, None])
+        node = held[block.nodes[first_cell:] - size][column]
+        batch.append((groups[block.rows], rows + row, node, block.cost_to(row, node)))
+        rows += len(block.rows)
+        pairs += len(row) + len(block.rows) * min(pool, len(held))
         done += len(block.rows)
         if pairs > PAIRS_AT_ONCE or done == len(groups):
-            some, row, node = (np.concatenate(part) for part in zip(*batch, strict=True))
-            yield some, row, node
+            some, row, node, cost = (np.concatenate(part) for part in zip(*batch, strict=True))
+            yield some, Pairs(row, node, np.round(cost, graph.decimals))
             batch, rows, pairs = [], 0, 0
 
 
