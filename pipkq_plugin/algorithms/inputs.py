@@ -13,7 +13,7 @@ import numpy as np
 from ..assets import tr
 from ..core.arrays import Floats, Ints
 from ..core.errors import PipkqError
-from ..core.network.attaching import Attacher, Attachment
+from ..core.network.attaching import Attacher
 from ..core.network.network import NOWHERE, build_network
 from ..core.network.snapping import Snapper
 from ..core.pipeline import Query
@@ -100,13 +100,12 @@ class Inputs:
         self, fields: PlaceFields, attacher: Attacher, progress: Progress
     ) -> tuple[Places, Ints, Floats]:
         """Read the places, with each one's spot and step. At least one must be near the roads."""
-        attachment = Attachment(attacher)
         places = read_places(
-            fields, progress.part(0, 0.7, tr("Reading the places")), attachment.add
+            fields, progress.part(0, 0.7, tr("Reading the places")), attacher.inbox("POIS")
         )
         if places.bad_cells:
             raise PipkqError(f"POIS: {places.bad_cells[0]}")
-        spots, gap = attachment.result(progress.part(0.7, 1))
+        spots, gap = attacher.attached("POIS", progress.part(0.7, 1))
         spots, gap = spots[places.order], gap[places.order]
         self.note_strays(attacher.snapper(progress), places.points, spots)
         if (spots == NOWHERE).all():
@@ -187,10 +186,12 @@ class Inputs:
         """Read all that a query takes, with the users' spots. Stage 3 is run only if `select`."""
         run = self.run
         with self.attacher(progress.part(0, 0.4)) as attacher:
-            users = Attachment(attacher)
-            table = self.users(fields[1], progress.part(0.4, 0.6), users.add, private=private)
+            table = self.users(
+                fields[1], progress.part(0.4, 0.6), attacher.inbox("USERS"), private=private
+            )
             places, spots, _ = self.places(fields[0], attacher, progress.part(0.6, 1))
-            snapper, (user_spots, _) = attacher.snapper(progress), users.result(progress.part(1, 1))
+            user_spots, _ = attacher.attached("USERS", progress.part(1, 1))
+            snapper = attacher.snapper(progress)
         grouping = grouping_options(run, private=private)
         selection = selection_options(run) if select else None
         query = Query(snapper, spots, places.criteria, completion_options(run), grouping, selection)

@@ -6,7 +6,6 @@ import numpy as np
 
 from ..assets import tr
 from ..core import limits
-from ..core.network.attaching import Attachment
 from ..core.network.nearest import nearest_places
 from ..core.network.network import NOWHERE
 from ..core.network.places import PlacedGraph
@@ -82,11 +81,11 @@ class Nearest(Algorithm):
         most_rows = count * min(k, fields.source.features.featureCount())
         limits.check(most_rows, limits.ROWS, "rows of OUTPUT", "Lower K, or split ORIGINS.")
         with inputs.attacher(progress.part(0, 0.3)) as attacher:
-            attachment = Attachment(attacher)
-            origins, _ = read_points(source, id_index, [], progress.part(0.3, 0.35), attachment.add)
+            inbox = attacher.inbox("ORIGINS")
+            origins, _ = read_points(source, id_index, [], progress.part(0.3, 0.35), inbox)
             places, place_spots, exit_ = inputs.places(fields, attacher, progress.part(0.35, 0.5))
             snapper = attacher.snapper(progress)
-            origin_spots, entry = attachment.result(progress.part(0.5, 0.5))
+            origin_spots, entry = attacher.attached("ORIGINS", progress.part(0.5, 0.5))
         inputs.note_strays(snapper, origins, origin_spots)
 
         part = progress.part(0.5, 0.75, tr("Searching"))

@@ -12,6 +12,7 @@ from ..core.arrays import Floats, Ints
 
 # How the WKB of a type starts. Flat points and lines hold bare coordinates after the header.
 POINT, LINE, MULTILINE = (b"\x01" + kind.to_bytes(4, "little") for kind in (1, 2, 5))
+POINT_RECORD = np.dtype([("header", "S5"), ("xy", "<f8", 2)])
 
 
 def geometry_of(wkb: bytes) -> QgsGeometry:
@@ -33,6 +34,11 @@ def flatten(wkb: bytes) -> bytes:
 
 def points(batch: list[bytes]) -> Floats:
     """Return one point for each feature: itself, else its point on surface, else NaN."""
+    data = b"".join(batch)
+    if len(data) == POINT_RECORD.itemsize * len(batch):
+        records = np.frombuffer(data, POINT_RECORD)
+        if (records["header"] == POINT).all():
+            return np.array(records["xy"])
     xy = [wkb[5:] if wkb.startswith(POINT) else _point_on_surface(wkb) for wkb in batch]
     return np.frombuffer(b"".join(xy)).reshape(-1, 2)
 

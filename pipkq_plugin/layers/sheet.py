@@ -11,7 +11,7 @@ from qgis.core import Qgis, QgsCoordinateReferenceSystem, QgsField, QgsFields
 from qgis.PyQt.QtCore import QMetaType
 
 from ..core.arrays import Array, Floats
-from .shapes import POINT
+from .shapes import POINT, POINT_RECORD
 
 # Names that GeoPackage keeps for itself.
 RESERVED = ("fid", "geom")
@@ -64,7 +64,7 @@ def like(original: QgsField, name: str, values: Array) -> Column:
 
 def point_shapes(xy: Floats) -> Array:
     """Make the WKB of points, with None where there are no coordinates."""
-    records = np.zeros(len(xy), dtype=[("header", "S5"), ("xy", "<f8", 2)])
+    records = np.zeros(len(xy), dtype=POINT_RECORD)
     records["header"], records["xy"] = POINT, xy
     shapes = np.fromiter(records.view("V21").tolist(), dtype=object, count=len(xy))
     shapes[~np.isfinite(xy).all(axis=1)] = None

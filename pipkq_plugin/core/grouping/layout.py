@@ -8,11 +8,13 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from ..arrays import Floats, Ints, distinct, least_by, mean_by, place_in_run, sum_by
+from ..network.earth import Plane
 from ..progress import Progress
 from .people import OTHER_PRIORITY, People
 
 FAR = 1e8  # metres: further than any two points on Earth
 BATCH = 0.3  # of the light groups, dissolved in one round
+SMALLEST_BATCH = 0.02  # of all the groups
 SWAP_ROUNDS = 3, 30  # fewest and most
 SWAP_WORK = 62_000  # sites times rounds; with many groups a trial seldom wins as a whole
 SWAP_SHARE = 0.2  # of the centres, at most, in one round
@@ -39,9 +41,12 @@ class _Layout:
 
 
 def light_groups(
-    weight: Floats, group: Ints, component: Ints, smallest: float, share: float
+    weight: Floats, group: Ints, component: Ints, smallest: float, share: float, fewest: float = 0
 ) -> Ints:
-    """Return the lightest `share` of the light groups in each component, sparing its heaviest."""
+    """Return the lightest `share` of the light groups in each component, sparing its heaviest.
+
+    The share is raised if it would come to fewer groups than `fewest`.
+    """
     total = np.bincount(group, weight)
     home = np.zeros(len(total), dtype=np.int64)
     home[group] = component
@@ -49,6 +54,7 @@ def light_groups(
     alive = np.delete(alive, least_by(home[alive], -total[alive]))
     light = alive[total[alive] < smallest - 1e-9]
     light = light[np.lexsort((-light, total[light], home[light]))]
+    share = max(share, fewest / max(len(light), 1))
     return light[place_in_run(home[light]) < share * np.bincount(home[light])[home[light]]]
 
 
@@ -57,7 +63,7 @@ def lay_out(
 ) -> Ints:
     """Dissolve the light groups, lightest first, and move the other centres to shorten trips."""
     # Components are set far apart, so that one tree serves them all.
-    space = people.space - people.space[0]
+    space = (people.space - people.space[0]) @ Plane.at(people.space[:1]).axes
     space[:, 0] += FAR * np.unique(component, return_inverse=True)[1]
     people = replace(people, space=space)
     sites, home = _pool(people, component, smallest)
@@ -111,7 +117,7 @@ def _nearest(people: People, centres: _Centres, ranks: list[int]) -> tuple[Float
 def _join(people: People, centres: _Centres) -> _Layout:
     trips, near = _nearest(people, centres, [1])
     own = trips[:, 0] <= trips[:, 1]
-    return _Layout(centres, np.where(own, near[:, 0], near[:, 1]), trips.min(axis=1))
+    return _Layout(centres, np.where(own, *near.T), np.minimum(*trips.T))
 
 
 def _settle(
@@ -122,7 +128,8 @@ def _settle(
     while True:
         progress.at(rounds / (rounds + 10))
         layout = _join(sites, _centres_of(sites, group))
-        light = light_groups(sites.weight, layout.group, home, smallest, BATCH)
+        fewest = SMALLEST_BATCH * len(layout.centres.key)
+        light = light_groups(sites.weight, layout.group, home, smallest, BATCH, fewest)
         if not len(light):
             return layout
         group, homeless = layout.group, np.isin(layout.group, light)

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -19,6 +19,8 @@ class Attacher:
     def __init__(self, build: Callable[[Progress], Snapper], progress: Progress) -> None:
         self._quiet, self._thread = Progress(progress.feedback, 0, 0), ThreadPoolExecutor(1)
         self._snapper = self._thread.submit(build, self._quiet)
+        self._parts: dict[str, list[Future[tuple[Ints, Floats]]]] = defaultdict(list)
+        self._reading = True
 
     def __enter__(self) -> Attacher:
         return self
@@ -30,28 +32,19 @@ class Attacher:
         """Wait for the network."""
         return progress.wait_for(self._snapper)
 
-    def start(self, space: Floats) -> Future[tuple[Ints, Floats]]:
-        """Begin to attach some points."""
-        return self._thread.submit(lambda: self._snapper.result().attach(space, self._quiet))
+    def inbox(self, layer: str) -> Callable[[Floats], None]:
+        """Return a call that takes a layer's points, in one part or many."""
+        return lambda space: self._parts[layer].append(self._thread.submit(self._attach, space))
 
-
-@dataclass(frozen=True)
-class Attachment:
-    """One layer's points on their way to the roads."""
-
-    attacher: Attacher
-    _parts: list[Future[tuple[Ints, Floats]]] = field(default_factory=list)
-
-    def add(self, space: Floats) -> None:
-        """Hand over more points."""
-        self._parts.append(self.attacher.start(space))
-
-    def result(self, progress: Progress) -> tuple[Ints, Floats]:
-        """Wait for each point's spot and the step to it."""
-        count = len(self._parts)
+    def attached(self, layer: str, progress: Progress) -> tuple[Ints, Floats]:
+        """Wait for the spot of each of a layer's points, and the step to it."""
+        self._reading, parts = False, self._parts.pop(layer)
         found = [
-            progress.part(number / count, (number + 1) / count).wait_for(part)
-            for number, part in enumerate(self._parts)
+            progress.part(number / len(parts), (number + 1) / len(parts)).wait_for(part)
+            for number, part in enumerate(parts)
         ]
         spots, gaps = zip(*found, strict=True)
         return np.concatenate(spots), np.concatenate(gaps)
+
+    def _attach(self, space: Floats) -> tuple[Ints, Floats]:
+        return self._snapper.result().attach(space, self._quiet, busy_cores=int(self._reading))

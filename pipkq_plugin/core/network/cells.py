@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
-from ..arrays import Array, Floats, Ints, run_starts, scrambled, sum_by
+from ..arrays import Array, Floats, Ints, offsets, run_starts, scrambled, sum_by
 from ..progress import SILENT, Progress
 from .network import Network
 from .segments import MICRONS
@@ -33,8 +33,8 @@ def draw_cells(network: Network, stretches: Stretches, progress: Progress = SILE
     progress.at(0.4)
     lines = np.empty(len(places), dtype=object)
     if len(places):
-        parts = shapely.linestrings(xy, indices=stretch)
-        lines = shapely.multilinestrings(parts, indices=cell[order])
+        bounds = offsets(np.bincount(stretch)), offsets(np.bincount(cell))
+        lines = shapely.from_ragged_array(shapely.GeometryType.MULTILINESTRING, xy, bounds)
     progress.at(0.7)
     max_cost = np.zeros(len(places))
     np.maximum.at(max_cost, cell, stretches.cost)

@@ -64,6 +64,11 @@ class Plane:
         up = np.column_stack([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)])
         return cls(lonlat_to_space(lonlat), east, np.cross(up, east), up)
 
+    @property
+    def axes(self) -> Floats:
+        """For one plane, the matrix that turns space to east, north and up. KD-trees gain by it."""
+        return np.concatenate([self.east, self.north, self.up]).T
+
     def take(self, rows: np.ndarray) -> Plane:
         """Return the planes of the given rows."""
         return Plane(self.origin[rows], self.east[rows], self.north[rows], self.up[rows])

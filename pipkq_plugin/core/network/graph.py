@@ -17,8 +17,10 @@ def arc_matrix(count: int, tails: Ints, heads: Ints, costs: Floats) -> csr_array
     """Build a matrix for Dijkstra that keeps parallel arcs apart and zero costs as arcs."""
     # With a column for each arc nothing is merged, and scipy's conversion is a counting sort.
     own_row = np.arange(len(tails) + 1, dtype=np.int32)
-    by_tail = csc_array((costs, tails.astype(np.int32), own_row), shape=(count, len(tails))).tocsr()
-    heads = heads.astype(np.int32)[by_tail.indices]
+    by_tail = csc_array(
+        (costs, tails.astype(np.int32, copy=False), own_row), shape=(count, len(tails))
+    ).tocsr()
+    heads = heads.astype(np.int32, copy=False).take(by_tail.indices)
     return csr_array((by_tail.data, heads, by_tail.indptr), shape=(count, count))
 
 
@@ -70,23 +72,24 @@ class Graph:
         """For each node, its connected component when one-way rules are ignored."""
         return self.network.component_at(self.node_spot)
 
-    @cached_property
-    def arcs(self) -> tuple[Ints, Ints, Floats, Ints]:
-        """The tail, head, cost and edge of each way that an edge may be travelled."""
-        along = np.flatnonzero(np.isfinite(self.forward))
-        against = np.flatnonzero(np.isfinite(self.backward))
-        edge = np.concatenate([along, against])
+    def arcs(self) -> tuple[Ints, Ints, Floats]:
+        """Return the tail, head and cost of every edge forwards, then backwards. Barred is inf."""
+        cost = np.concatenate([self.forward, self.backward]).reshape(2, -1)
+        cost *= self.length
         return (
-            np.concatenate([self.tail[along], self.head[against]]),
-            np.concatenate([self.head[along], self.tail[against]]),
-            np.concatenate([self.forward[along], self.backward[against]]) * self.length[edge],
-            edge,
+            np.concatenate([self.tail, self.head], dtype=np.int32),
+            np.concatenate([self.head, self.tail], dtype=np.int32),
+            cost.ravel(),
         )
 
     @cached_property
     def matrix(self) -> csr_array:
-        """The arcs' costs, from row to column."""
-        return arc_matrix(len(self.node_spot), *self.arcs[:3])
+        """The costs of the arcs that may be travelled, from row to column."""
+        tails, heads, costs = self.arcs()
+        usable = np.isfinite(costs)
+        if not usable.all():
+            tails, heads, costs = tails[usable], heads[usable], costs[usable]
+        return arc_matrix(len(self.node_spot), tails, heads, costs)
 
     @cached_property
     def reversed(self) -> Graph:

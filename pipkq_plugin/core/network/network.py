@@ -115,7 +115,9 @@ class Network:
     def xy_at(self, spots: Ints) -> Floats:
         """Return the coordinates of spots."""
         before, after, fraction = self._bracket(spots)
-        return self.frame.between(self.xy[before], self.xy[after], fraction)
+        return self.frame.between(
+            self.xy.take(before, axis=0), self.xy.take(after, axis=0), fraction
+        )
 
     def space_at(self, spots: Ints) -> Floats:
         """Return spots in space, taking segments as straight chords."""

@@ -24,8 +24,8 @@ def draw_routes(
     backwards = len(sorted_set(end)) < len(sorted_set(start))
     if backwards:
         graph, start, end = graph.reversed, end, start
-    tails, heads, costs, edges = graph.arcs
-    key = tails * len(graph.node_spot) + heads
+    tails, heads, costs = graph.arcs()
+    key = tails.astype(np.int64) * len(graph.node_spot) + heads
     cheapest = least_by(key, costs)
     keys = key[cheapest]
 
@@ -37,7 +37,7 @@ def draw_routes(
         row, step = expand(counts[block.rows])
         pairs = order[first[block.rows][row] + step]
         route, tail, head = _walk_back(block, row, np.searchsorted(block.nodes, end[pairs]))
-        edge = edges[cheapest[np.searchsorted(keys, tail * len(graph.node_spot) + head)]]
+        edge = cheapest[np.searchsorted(keys, tail * len(graph.node_spot) + head)] % len(graph.tail)
         along = graph.tail[edge] == tail
         # A route without a step is a line of no length at its node.
         still = np.flatnonzero(start[pairs] == end[pairs])

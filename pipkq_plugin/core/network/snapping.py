@@ -16,7 +16,7 @@ from .segments import MICRONS
 
 TIE = 1e-6  # metres
 LONGEST_PIECE = 100 * MICRONS
-PAIRS_AT_ONCE = 50_000
+PAIRS_AT_ONCE = 100_000
 
 
 class RoadIndex:
@@ -44,14 +44,12 @@ class RoadIndex:
         self._spot = network.chainage[before] + fraction * length[segment]
         self._span = length[segment] / pieces[segment]
         self._reach = float(np.sqrt(self._square.max(initial=0))) / 2 + 2 * TIE
-        # The tree cuts along its axes, and so does best with two of them along the ground.
-        plane = Plane.at(network.space[:1])
-        self._axes = np.concatenate([plane.east, plane.north, plane.up]).T
-        middle = self._turned((start + end) / 2)
+        self._axes = Plane.at(network.space[:1]).axes
+        middle = (start + end) / 2 @ self._axes
         self._tree = cKDTree(middle, 32, balanced_tree=False, compact_nodes=False)
 
     def nearest(
-        self, space: Floats, limit: float, progress: Progress = SILENT
+        self, space: Floats, limit: float, progress: Progress = SILENT, busy_cores: int = 0
     ) -> tuple[Ints, Floats]:
         """Return each point's nearest spot and the metres to it; infinite past the limit."""
         spot, gap = np.full(len(space), NOWHERE), np.full(len(space), np.inf)
@@ -65,7 +63,9 @@ class RoadIndex:
             unsure = []
             batches = np.array_split(pending, -(-len(pending) * count // PAIRS_AT_ONCE))
             attempt = partial(self._try, space, count=count, limit=limit)
-            for rows, found in zip(batches, map_on_threads(attempt, batches), strict=True):
+            for rows, found in zip(
+                batches, map_on_threads(attempt, batches, busy_cores), strict=True
+            ):
                 progress.at(done / len(space))
                 spot[rows], gap[rows], sure = found
                 unsure.append(rows[~sure])
@@ -76,15 +76,12 @@ class RoadIndex:
 
     def within(self, space: Floats, limit: float) -> tuple[Ints, Ints, Floats]:
         """List every piece within the limit of a point: the point, the spot and the metres."""
-        close = cKDTree(self._turned(space)).sparse_distance_matrix(
+        close = cKDTree(space @ self._axes).sparse_distance_matrix(
             self._tree, limit + self._reach, output_type="ndarray"
         )
         spots, gaps = self._measure(space[close["i"]], close["j"][:, None])
         near = gaps[:, 0] <= limit
         return close["i"][near], np.rint(spots[near, 0]).astype(np.int64), gaps[near, 0]
-
-    def _turned(self, space: Floats) -> Floats:
-        return space @ self._axes
 
     def _try(
         self, points: Floats, rows: Ints, count: int, limit: float
@@ -92,7 +89,7 @@ class RoadIndex:
         """Measure to the pieces with the nearest midpoints, and say where none can be closer."""
         space = points.take(rows, axis=0)
         to_middle, piece = self._tree.query(
-            self._turned(space), count, distance_upper_bound=limit + self._reach
+            space @ self._axes, count, distance_upper_bound=limit + self._reach
         )
         spots, gaps = self._measure(space, np.minimum(piece, self._tree.n - 1))
         gap = gaps.min(axis=1)
@@ -125,9 +122,11 @@ class Snapper:
     def _fragments(self) -> RoadIndex:
         return RoadIndex(self.network, self.network.is_fragment)
 
-    def attach(self, space: Floats, progress: Progress = SILENT) -> tuple[Ints, Floats]:
+    def attach(
+        self, space: Floats, progress: Progress = SILENT, busy_cores: int = 0
+    ) -> tuple[Ints, Floats]:
         """Return each point's spot and the step to it. No point affects another."""
-        spot, gap = self._sound.nearest(space, self.point_tolerance, progress)
+        spot, gap = self._sound.nearest(space, self.point_tolerance, progress, busy_cores)
         far = np.flatnonzero(gap > self.fragment_distance)
         if len(far):
             other, step = self._fragments.nearest(

@@ -50,10 +50,14 @@ class Voronoi:
         )
         owner = site_at[np.maximum(source, -1)]
 
-        tails, heads, costs, _ = inward.arcs
-        tight = np.isfinite(cost[tails]) & (cost[tails] + costs <= cost[heads] + _tie(graph))
-        tails, heads = tails[tight], heads[tight]
-        if (owner[tails] < owner[heads]).any():
+        with np.errstate(invalid="ignore"):
+            rise = cost[graph.head] - cost[graph.tail]
+            along = inward.forward * graph.length - rise <= _tie(graph)
+            against = inward.backward * graph.length + rise <= _tie(graph)
+        change = owner[graph.head] - owner[graph.tail]
+        if (along & (change > 0) | against & (change < 0)).any():
+            tails = np.concatenate([graph.tail[along], graph.head[against]])
+            heads = np.concatenate([graph.head[along], graph.tail[against]])
             # Along cheapest paths only, free of charge, the lowest site number spreads furthest.
             free = arc_matrix(count, tails, heads, np.zeros(len(tails)))
             rooted = with_roots(free, np.array([len(nodes)]), nodes, site_at[nodes].astype(float))

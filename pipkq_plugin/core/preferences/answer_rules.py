@@ -7,11 +7,13 @@ rule's items, so blanks do not deflate them.
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 import numpy as np
 from scipy.special import rel_entr
 
 from ..arrays import Bools, Floats, Ints, sum_by
-from ..progress import Progress
+from ..progress import Progress, map_on_threads
 from .answers import NO, UNKNOWN, YES
 from .rules import SLACK, Rule
 
@@ -95,10 +97,7 @@ class AnswerRules:
     def predict(self, cells: Ints, progress: Progress) -> Bools:
         """Mark the blanks whose rules are confident that the item matters."""
         matters = np.zeros(cells.shape, dtype=bool)
-        for item, table in enumerate(self._by_item):
-            progress.at(item / len(self._by_item))
-            blank = cells[:, item] == UNKNOWN
-            kind, voter, rules = table.voters(cells[blank])
+        for item, table, blank, (kind, voter, rules) in self._votes(cells, progress):
             confidence = np.bincount(voter, table.confidence[rules]) / np.bincount(voter)
             matters[blank, item] = confidence[kind] >= self._min_confidence
         return matters
@@ -106,11 +105,8 @@ class AnswerRules:
     def explain(self, cells: Ints, counts: Ints, progress: Progress) -> list[Rule]:
         """List the rules that voted on a blank, either way."""
         found = []
-        for item, table in enumerate(self._by_item):
-            progress.at(item / len(self._by_item))
-            blank = cells[:, item] == UNKNOWN
-            kind, voter, rules = table.voters(cells[blank])
-            voter, rules = np.unique([voter, rules], axis=1)
+        for item, table, blank, (kind, *pairs) in self._votes(cells, progress):
+            voter, rules = np.unique(pairs, axis=1)
             votes = sum_by(rules, np.bincount(kind, counts[blank])[voter], len(table.support))
             used = np.flatnonzero(votes)
             yes, no = ((table.digits(used) == said) @ (1 << table.clues) for said in (YES, NO))
@@ -124,3 +120,13 @@ class AnswerRules:
             )
             found += [Rule(*row) for row in zip(*(each.tolist() for each in columns), strict=True)]
         return found
+
+    def _votes(
+        self, cells: Ints, progress: Progress
+    ) -> Iterator[tuple[int, _ItemRules, Bools, tuple[Ints, Ints, Ints]]]:
+        """Yield each item with its rules, the rows that leave it blank, and their voters."""
+        blank, items = cells.T == UNKNOWN, range(len(self._by_item))
+        voters = map_on_threads(lambda item: self._by_item[item].voters(cells[blank[item]]), items)
+        for item, found in enumerate(voters):
+            progress.at(item / len(items))
+            yield item, self._by_item[item], blank[item], found

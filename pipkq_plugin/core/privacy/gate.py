@@ -106,7 +106,8 @@ def _clipped_sums(cell: Ints, value: Ints, cells: int, sensitivity: int) -> Ints
         rows = slice(first, first + RECORDS_AT_ONCE)
         inside = (cell[rows] >= 0) & (cell[rows] < cells)
         amount = np.clip(value[rows].astype(np.int64), -sensitivity, sensitivity) * inside
-        spent = np.minimum(np.cumsum(np.abs(amount), axis=1), sensitivity)
-        amount = np.sign(amount) * np.diff(spent, axis=1, prepend=0)
+        over = np.abs(amount).sum(axis=1) > sensitivity
+        spent = np.minimum(np.cumsum(np.abs(amount[over]), axis=1), sensitivity)
+        amount[over] = np.sign(amount[over]) * np.diff(spent, axis=1, prepend=0)
         np.add.at(sums, cell[rows][inside], amount[inside])
     return sums

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints, expand, mean_by, offsets, sum_by
+from ..arrays import Floats, Ints, expand, offsets, sum_by
 from ..network.earth import Plane
 from ..network.network import Network
 from ..progress import Progress
@@ -34,7 +34,7 @@ class Atoms:
         )
         space = network.space_at((start + end) // 2)
         plane = Plane.at(space.mean(axis=0, keepdims=True))
-        flat = (space - plane.origin) @ np.concatenate([plane.east, plane.north]).T
+        flat = (space - plane.origin) @ plane.axes[:, :2]
         return cls(start, end - start, flat)
 
     def at(self, spots: Ints) -> Ints:
@@ -47,18 +47,22 @@ class Atoms:
         Returns each atom's new region, and each new region's old one.
         """
         parent, weight = np.arange(len(parts)), self.length.astype(float)
+        east, north = np.ascontiguousarray(self.flat.T)
         while parts.max() > 1:
             progress.at()
             atoms = np.flatnonzero(parts[region] > 1)
             label, length, count = region[atoms], weight[atoms], len(parts)
-            x, y = (self.flat[atoms] - mean_by(label, self.flat[atoms], length, count)[label]).T
+            total = sum_by(label, length, count)
+            x, y = (
+                each - (sum_by(label, length * each, count) / np.maximum(total, 1))[label]
+                for each in (east[atoms], north[atoms])
+            )
             # The cut goes across the region's longest axis.
             xy, xx_yy = (sum_by(label, length * term, count) for term in (2 * x * y, x * x - y * y))
             angle = np.arctan2(xy, xx_yy) / 2
             along = x * np.cos(angle)[label] + y * np.sin(angle)[label]
             order = np.argsort(label + along / (3 * np.abs(along).max() + 1))
             atoms, label, length = atoms[order], label[order], length[order]
-            total = sum_by(label, length, count)
             before = np.cumsum(length) - length / 2 - (np.cumsum(total) - total)[label]
             region = region * 2
             region[atoms] += before > (total * (parts // 2) / parts)[label]

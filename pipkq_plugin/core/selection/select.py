@@ -14,7 +14,7 @@ from ..network.nearest import Ranking
 from ..network.places import PlacedGraph
 from ..network.voronoi import Voronoi
 from ..preferences.answers import DISTANCE
-from ..progress import SILENT, Progress
+from ..progress import SILENT, Progress, map_on_threads
 from .candidates import candidate_nodes
 from .tiers import first_by_tier, preference_scores
 
@@ -82,7 +82,11 @@ def select_places(
 def spread(values: Floats) -> float:
     """Return the range from the 5th to the 95th percentile of the values that are present."""
     present = values[~np.isnan(values)]
-    return float(np.ptp(np.percentile(present, (5, 95)))) if len(present) else 0.0
+    return (
+        float(np.ptp(np.percentile(present, (5, 95), overwrite_input=True)))
+        if len(present)
+        else 0.0
+    )
 
 
 class _Refiner:
@@ -92,8 +96,10 @@ class _Refiner:
         self, placed: PlacedGraph, criteria: Mapping[str, Floats], options: SelectionOptions
     ) -> None:
         self._placed, self._counts, self._options = placed, placed.counts, options
-        self._values = {name: np.where(np.isnan(v), np.inf, v) for name, v in criteria.items()}
-        self._spread = {name: spread(values) for name, values in criteria.items()}
+        self._values = criteria
+        self._spread = dict(
+            zip(criteria, map_on_threads(spread, [*criteria.values()]), strict=True)
+        )
         self._known: dict[tuple[Chain, bytes], tuple[Ints, Ints, list[int]]] = {}
 
     def answer(self, chain: Chain, nodes: Ints, cost: Floats) -> tuple[Ints, Ints, list[int]]:
@@ -119,8 +125,9 @@ class _Refiner:
         order = np.lexsort((place, cost[row]))
         row, place = row[order], place[order]
         values = np.array([cost[row] if i == DISTANCE else self._values[i][place] for i in chain])
+        values[np.isnan(values)] = np.inf
         if self._options.by_preference:
             order = np.argsort(preference_scores(values), kind="stable")
-            row, place, values = row[order], place[order], values[:, order]
+            row, place, values = row[order], place[order], values.take(order, axis=1)
         chosen, tiers = first_by_tier(values, tolerance, self._options.k)
         return place[chosen], row[chosen], tiers

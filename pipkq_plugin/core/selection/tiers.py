@@ -11,6 +11,7 @@ import numpy as np
 from ..arrays import Bools, Floats, Ints, run_starts
 
 PAIRS_AT_ONCE = 65_536
+FEW_PAIRS = 16_384
 FEWEST_AT_ONCE = 16
 
 
@@ -21,7 +22,7 @@ def first_by_tier(values: Floats, tolerance: Floats, k: int) -> tuple[list[int],
     order = np.argsort(values[0])
     if not run_starts(values[0, order]).all():
         order = np.lexsort(values[::-1])
-    ordered = values[:, order]
+    ordered = values.take(order, axis=1)
     standing = np.zeros(len(order))
     standing[order[1:]] = np.cumsum((ordered[:, 1:] != ordered[:, :-1]).any(axis=0))
     # So q beats p when every row of offer[:, q] is at most that of bar[:, p].
@@ -32,12 +33,13 @@ def first_by_tier(values: Floats, tolerance: Floats, k: int) -> tuple[list[int],
     chosen: list[int] = []
     tiers: list[int] = []
     for tier in range(1, k + 1):
-        unbeaten = _unbeaten(offer[:, remaining], bar[:, remaining], k - len(chosen))
+        unbeaten = _unbeaten(offer, bar, k - len(chosen))
         chosen += remaining[unbeaten].tolist()
         tiers += [tier] * len(unbeaten)
         if len(chosen) == min(k, len(order)):
             break
-        remaining = np.delete(remaining, unbeaten)
+        rest = np.delete(np.arange(len(remaining)), unbeaten)
+        remaining, offer, bar = remaining[rest], offer.take(rest, axis=1), bar.take(rest, axis=1)
     return chosen, tiers
 
 
@@ -54,11 +56,12 @@ def preference_scores(values: Floats) -> Ints:
 def _unbeaten(offer: Floats, bar: Floats, most: int) -> list[int]:
     """Test columns lazily, in order, against all the others, until `most` are found unbeaten."""
     untested = np.arange(offer.shape[1])
-    step = max(FEWEST_AT_ONCE, PAIRS_AT_ONCE // len(untested))
+    largest = max(FEWEST_AT_ONCE, PAIRS_AT_ONCE // len(untested))
+    step = min(max(FEWEST_AT_ONCE, 2 * most, FEW_PAIRS // len(untested)), largest)
     found: list[int] = []
     while True:
-        tested, untested = untested[:step], untested[step:]
-        rivals, beats = _beats(offer, bar[:, tested])
+        tested, untested, step = untested[:step], untested[step:], min(4 * step, largest)
+        rivals, beats = _beats(offer, bar.take(tested, axis=1))
         beaten = beats.any(axis=1)
         found += tested[~beaten].tolist()
         if len(found) >= most or not len(untested):
@@ -66,18 +69,19 @@ def _unbeaten(offer: Floats, bar: Floats, most: int) -> list[int]:
         if beaten.any():
             # Rivals that beat many of these are likely to beat many of the rest, which saves tests.
             strong = rivals[np.unique((beats[beaten] * beats.sum(axis=0)).argmax(axis=1))]
-            untested = untested[~_beats(offer[:, strong], bar[:, untested])[1].any(axis=1)]
+            _, beats = _beats(offer.take(strong, axis=1), bar.take(untested, axis=1))
+            untested = untested[~beats.any(axis=1)]
 
 
 def _beats(offer: Floats, bar: Floats) -> tuple[Ints, Bools]:
     """Return the rivals still in the running, and whether each (column) beats each bar (row)."""
     rivals = np.arange(offer.shape[1])
-    if len(rivals) * bar.shape[1] <= PAIRS_AT_ONCE // 4:
+    if len(rivals) * bar.shape[1] <= FEW_PAIRS:
         return rivals, (offer[:, None, :] <= bar[:, :, None]).all(axis=0)
     # Theorem 9: a rival is dropped at the first item that rules it out for every bar.
     for offers, highest in zip(offer, bar.max(axis=1), strict=True):
         rivals = rivals[offers[rivals] <= highest]
     beats = np.ones((bar.shape[1], len(rivals)), dtype=bool)
-    for offers, bars in zip(offer[:, rivals], bar, strict=True):
+    for offers, bars in zip(offer.take(rivals, axis=1), bar, strict=True):
         beats &= offers <= bars[:, None]
     return rivals, beats
