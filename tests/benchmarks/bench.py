@@ -99,16 +99,13 @@ def against_grass(job, parameters):
 
 
 def against_reading(job, parameters):
-    runs = [
-        time_alone("exactquery", parameters, ["CLUSTERS", "RESULTS", "MEMBERS"])
-        for _ in range(REPEATS)
-    ]
-    seconds, gigabytes = np.median(runs, axis=0)
-    bare, kept = (
-        timed(lambda keep=keep: peers.read_through_pyqgis(parameters, keep), REPEATS)[0]
-        for keep in (False, True)
+    outputs = ["CLUSTERS", "RESULTS", "MEMBERS"]
+    fresh, gigabytes = np.median(
+        [time_alone("exactquery", parameters, outputs) for _ in range(REPEATS)], axis=0
     )
-    note = f"peak {gigabytes:.2f} GB; keeping what is read takes {kept:.2f} s"
+    seconds = time_run("exactquery", parameters, outputs, REPEATS)
+    bare = timed(lambda: peers.read_through_pyqgis(parameters), REPEATS)[0]
+    note = f"{fresh:.2f} s and {gigabytes:.2f} GB in a new process"
     return line(job, seconds, "only reading, in PyQGIS", bare, note)
 
 

@@ -134,11 +134,11 @@ def grass_lengths():
     return cells.length.groupby(cells["cat"]).sum().to_dict()
 
 
-def read_through_pyqgis(inputs, keep):
-    """Merely fetch every feature's geometry and attributes, and perhaps keep them in a list."""
+def read_through_pyqgis(inputs):
+    """Merely fetch every feature's geometry and attributes, and discard them."""
     for name in ("ROADS", "POIS", "USERS"):
         layer = opened(inputs[name])
         deque(
             ((f.geometry().asWkb(), f.attributes()) for f in layer.getFeatures()),
-            None if keep else 0,
+            0,
         )

@@ -117,7 +117,7 @@ def _nearest(people: People, centres: _Centres, ranks: list[int]) -> tuple[Float
 def _join(people: People, centres: _Centres) -> _Layout:
     trips, near = _nearest(people, centres, [1])
     own = trips[:, 0] <= trips[:, 1]
-    return _Layout(centres, np.where(own, *near.T), np.minimum(*trips.T))
+    return _Layout(centres, np.where(own, near[:, 0], near[:, 1]), np.minimum(*trips.T))
 
 
 def _settle(
