@@ -10,7 +10,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import shapely
-from scipy.spatial import Delaunay
 
 from ..arrays import Array, Floats, Ints, components, follow, least_by, run_starts, sum_by
 from ..progress import SILENT, Progress
@@ -18,6 +17,7 @@ from .cells import colour_apart
 from .earth import Plane
 from .network import Network
 from .sites import place_sites
+from .triangles import circumcentres, sides_of, triangulate
 from .voronoi import NOBODY, Stretches
 
 
@@ -35,21 +35,22 @@ def draw_areas(network: Network, stretches: Stretches, progress: Progress = SILE
     if not len(stretches.owner):
         return Areas(stretches.owner, stretches.owner, np.empty(0, dtype=object))
     plane = Plane.at(network.space.mean(axis=0, keepdims=True))
-    sites, owner = place_sites(network, stretches, plane, progress.part(0, 0.3))
-    mesh = progress.part(0.3, 0.7).await_call(lambda: Delaunay(sites, qhull_options="Qbb Qz Q12"))
+    sites, owner = place_sites(network, stretches, plane, progress.part(0, 0.4))
+    triangles = triangulate(sites, progress.part(0.4, 0.7))
 
-    # Leaving a triangle across each side, these sites are on the right and on the left.
-    right, left = (
-        np.roll(mesh.simplices, -turn, axis=1).ravel().astype(np.int64) for turn in (1, 2)
-    )
+    right, left = sides_of(triangles)
     border = owner[left] != owner[right]
     face = components(len(sites), left[~border & (left < right)], right[~border & (left < right)])
     progress.at(0.75)
-    sides = np.flatnonzero(border & (owner[left] != NOBODY))
-    left, right, here, there = left[sides], right[sides], sides // 3, mesh.neighbors.ravel()[sides]
-    walk, ring = _rings(face[left], here, there.astype(np.int64))
+    sides = np.flatnonzero(border)
+    left, right, here = left[sides], right[sides], sides // 3
+    # The triangle beyond a side has the same side the other way round.
+    there = np.empty_like(here)
+    there[np.argsort(left << 32 | right)] = here[np.argsort(right << 32 | left)]
+    left, right, here, there = (each[owner[left] != NOBODY] for each in (left, right, here, there))
+    walk, ring = _rings(face[left], here, there)
     progress.at(0.8)
-    corners = _circumcentres(sites[mesh.simplices[here[walk]]])
+    corners = circumcentres(sites.take(triangles.take(here[walk], axis=0), axis=0))
     xy = network.frame.from_space(plane.lift(corners), network.xy[:1])
     progress.at(0.85)
     site = left[walk][run_starts(ring)]
@@ -96,10 +97,3 @@ def _mend(polygons: Array) -> Array:
         parts = shapely.get_parts(shapely.get_parts(shapely.make_valid(polygons[row])))
         polygons[row] = shapely.MultiPolygon(parts[shapely.get_dimensions(parts) == 2].tolist())
     return polygons
-
-
-def _circumcentres(triangles: Floats) -> Floats:
-    b, c = triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]
-    mix = c * (b * b).sum(axis=1, keepdims=True) - b * (c * c).sum(axis=1, keepdims=True)
-    twice_area = 2 * (b[:, 0] * c[:, 1] - b[:, 1] * c[:, 0])
-    return triangles[:, 0] + np.column_stack([mix[:, 1], -mix[:, 0]]) / twice_area[:, None]

@@ -11,6 +11,8 @@ from ..progress import SILENT, Progress
 from .graph import Graph
 from .search import Block, search
 
+VERTICES_AT_ONCE = 400_000
+
 
 def draw_routes(
     graph: Graph, start: Ints, end: Ints, cost: Floats, progress: Progress = SILENT
@@ -18,8 +20,10 @@ def draw_routes(
     """Return a line from each start node to its end node, which is known to be `cost` away."""
     network = graph.network
     spacing = graph.length.sum() / len(network.xy)
-    vertices = int(cost.sum() / graph.rate / spacing)
-    limits.check(vertices, limits.ROUTE_VERTICES, "vertices in ROUTES", "Lower K, or skip ROUTES.")
+    vertices = cost / graph.rate / spacing
+    limits.check(
+        int(vertices.sum()), limits.ROUTE_VERTICES, "vertices in ROUTES", "Lower K, or skip ROUTES."
+    )
     # Searches start from whichever side has fewer nodes.
     backwards = len(sorted_set(end)) < len(sorted_set(start))
     if backwards:
@@ -33,9 +37,8 @@ def draw_routes(
     sources, first, counts = np.unique(start[order], return_index=True, return_counts=True)
     reach = np.maximum.reduceat(cost[order], first) + graph.resolution
     lines = np.empty(len(start), dtype=object)
-    for block in search(graph.matrix, sources, graph.space_of(sources), reach, None, progress):
-        row, step = expand(counts[block.rows])
-        pairs = order[first[block.rows][row] + step]
+
+    def draw(block: Block, row: Ints, pairs: Ints) -> None:
         route, tail, head = _walk_back(block, row, np.searchsorted(block.nodes, end[pairs]))
         edge = cheapest[np.searchsorted(keys, tail * len(graph.node_spot) + head)] % len(graph.tail)
         along = graph.tail[edge] == tail
@@ -51,6 +54,18 @@ def draw_routes(
         kept = ~run_starts(stretch) | run_starts(route)
         drawn = shapely.linestrings(xy[kept], indices=route[kept])
         lines[pairs] = drawn if backwards else shapely.reverse(drawn)
+
+    done = 0
+    for block in search(
+        graph.matrix, sources, graph.space_of(sources), reach, None, progress.part(0, 0)
+    ):
+        row, step = expand(counts[block.rows])
+        pairs = order[first[block.rows][row] + step]
+        batch = np.cumsum(vertices[pairs]) // VERTICES_AT_ONCE
+        for some in np.split(np.arange(len(pairs)), np.flatnonzero(np.diff(batch)) + 1):
+            progress.at(done / len(start))
+            draw(block, row[some], pairs[some])
+            done += len(some)
     return lines
 
 

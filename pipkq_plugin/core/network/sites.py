@@ -94,22 +94,25 @@ def _halve_crowded(
     start: Floats, end: Floats, owner: Ints, sites: Floats, site_owner: Ints, progress: Progress
 ) -> tuple[Floats, Ints]:
     """Halve pieces, at a new site, until none has a foreign site in the circle across it."""
+    trees: list[tuple[int, cKDTree]] = []
     first_new, fresh = 0, np.ones(len(start), dtype=bool)
     for round_ in range(HALVINGS):
         progress.at(round_ / HALVINGS)
         middle, radius = (start + end) / 2, norms(end - start) / 2
-        # Pieces that were just halved face every site; the others, only the sites just added.
-        crowded = np.zeros(len(middle), dtype=bool)
-        for pieces, first in ((fresh, 0), (~fresh, first_new)):
-            rows = np.flatnonzero(pieces & (radius > SHORTEST_PIECE / 2))
-            tree = cKDTree(sites[first:], balanced_tree=False, compact_nodes=False)
+        trees.append(
+            (first_new, cKDTree(sites[first_new:], balanced_tree=False, compact_nodes=False))
+        )
+        crowded, long = np.zeros(len(middle), dtype=bool), radius > SHORTEST_PIECE / 2
+        for first, tree in trees:
+            # Pieces that were just halved face every site; the others, only the sites just added.
+            rows = np.flatnonzero(long if first == first_new else long & fresh & ~crowded)
             for some in np.array_split(rows, len(rows) // 200_000 + 1):
                 progress.at()
                 gap, site = tree.query(
-                    middle[some], 3, distance_upper_bound=radius.max(initial=0), workers=-1
+                    middle[some], 3, distance_upper_bound=radius[some].max(initial=0), workers=-1
                 )
                 foreign = site_owner[first + np.minimum(site, tree.n - 1)] != owner[some, None]
-                crowded[some] = (foreign & (gap < radius[some, None])).any(axis=1)
+                crowded[some] |= (foreign & (gap < radius[some, None])).any(axis=1)
         if not crowded.any():
             break
         first_new = len(sites)
