@@ -41,9 +41,9 @@ def _batches(sheet: Sheet) -> Iterator[list[QgsFeature]]:
     blanks = [QgsFeature(fields) for _ in range(min(len(sheet), 2 * ROWS_AT_ONCE))]
     for first in range(0, len(sheet), ROWS_AT_ONCE):
         some = slice(first, first + ROWS_AT_ONCE)
-        rows = list(map(list, zip(*(column.cells(some) for column in sheet.columns), strict=True)))
-        shapes = [None] * len(rows) if sheet.shapes is None else _wkb(sheet.shapes[some])
-        features = blanks[first % len(blanks) :][: len(rows)]
+        features = blanks[first % len(blanks) :][: min(ROWS_AT_ONCE, len(sheet) - first)]
+        rows = map(list, zip(*(column.cells(some) for column in sheet.columns), strict=True))
+        shapes = [None] * len(features) if sheet.shapes is None else _wkb(sheet.shapes[some])
         for feature, row, wkb in zip(features, rows, shapes, strict=True):
             feature.setAttributes(row)
             if wkb is None:

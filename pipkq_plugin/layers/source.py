@@ -26,7 +26,7 @@ from ..core.progress import SILENT, Progress
 from .crs import frame_of
 from .values import fold, quote
 
-FEATURES_AT_ONCE = 1_000
+FEATURES_AT_ONCE = 500  # more would live long enough to set off full garbage collections
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import random
 import pytest
 from qgis.core import QgsDistanceArea, QgsProcessingContext, QgsProject
 
-from pipkq_plugin.core.network import search
+from pipkq_plugin.core.network import routes, search
 from tests.reference import selection
 from tests.reference.towns import DEGREES, town
 from tests.reference.voronoi import Owners
@@ -19,6 +19,8 @@ def either_search(request, monkeypatch):
     """Small towns are searched whole, unless splitting is made to look worthwhile."""
     if request.param == "local subgraphs":
         monkeypatch.setattr(search, "SMALL_WORK", 50)
+        monkeypatch.setattr(search, "FEW_SEARCHES", 2)
+        monkeypatch.setattr(routes, "VERTICES_AT_ONCE", 100)
 
 
 def close(value, strategy):

@@ -19,6 +19,7 @@ from .rules import SLACK, Rule
 
 MOST_CLUES = 10
 ANY = 2
+FEW_ROWS = 1_000  # for which threads cost more than they save
 # A condition is added only if the rule's evidence beats chance by this log-likelihood ratio.
 MIN_EVIDENCE = 1.5
 
@@ -126,7 +127,8 @@ class AnswerRules:
     ) -> Iterator[tuple[int, _ItemRules, Bools, tuple[Ints, Ints, Ints]]]:
         """Yield each item with its rules, the rows that leave it blank, and their voters."""
         blank, items = cells.T == UNKNOWN, range(len(self._by_item))
-        voters = map_on_threads(lambda item: self._by_item[item].voters(cells[blank[item]]), items)
+        each = map_on_threads if len(cells) > FEW_ROWS else map
+        voters = each(lambda item: self._by_item[item].voters(cells[blank[item]]), items)
         for item, found in enumerate(voters):
             progress.at(item / len(items))
             yield item, self._by_item[item], blank[item], found
