@@ -3,7 +3,12 @@
 import math
 
 import pytest
-from qgis.core import QgsCoordinateReferenceSystem, QgsProcessingContext, QgsProject
+from qgis.core import (
+    QgsCoordinateReferenceSystem,
+    QgsFeatureRequest,
+    QgsProcessingContext,
+    QgsProject,
+)
 
 from tests.support import (
     METRES,
@@ -17,6 +22,7 @@ from tests.support import (
     roads,
     rows,
     run,
+    sample,
     street,
 )
 
@@ -317,3 +323,21 @@ def test_tolerance_does_not_shrink_a_finely_drawn_road(spacing):
     steps = [n * spacing for n in range(round(500 / spacing))] + [500]
     lines = roads([(x, 0) for x in steps], [(500, 1.5 + y) for y in steps])
     assert cost(lines, (0, 0), (500, 501.5), TOLERANCE=2) == pytest.approx(1001.5, abs=6)
+
+
+def test_no_cost_depends_on_which_other_origins_there_are():
+    """About one cost in a thousand ends in half a millimetre, and must always round one way."""
+    inputs = sample(1000) | {"K": 100, "ORIGIN_ID": "user_id"}
+    everyone = inputs["USERS"]
+    some = everyone.materialize(QgsFeatureRequest().setLimit(150))
+    together, alone = (
+        rows(
+            run("nearest", "OUTPUT", **inputs, ORIGINS=each)["OUTPUT"],
+            "origin_id",
+            "poi_id",
+            "cost",
+        )
+        for each in (everyone, some)
+    )
+    assert len(alone) == 150 * inputs["POIS"].featureCount()
+    assert together[: len(alone)] == alone

@@ -38,7 +38,7 @@ def cheapest_targets(
     wanted = np.minimum(np.bincount(graph.component, weight)[graph.component[sources]], k)
 
     def collect(block: Block, rows: Ints, limits: Floats) -> Bools:
-        cost = np.round(block.cost, graph.decimals)
+        cost = graph.rounded(block.cost)
         count = min(k, cost.shape[1])
         if not count:
             return np.isinf(limits)
@@ -87,7 +87,7 @@ def pair_costs(graph: Graph, start: Ints, end: Ints, max_cost: float, progress: 
     _widen(
         graph, sources, np.arange(len(sources)), farthest, is_target, max_cost, collect, progress
     )
-    cost = np.round(cost, graph.decimals)
+    cost = graph.rounded(cost)
     return np.where(cost <= max_cost, cost, np.inf)
 
 

@@ -12,6 +12,9 @@ from ..arrays import Floats, Ints, sorted_set
 from .network import Network
 from .segments import MICRONS
 
+# Lengths are whole micrometres, so costs can fall exactly halfway. None falls this far short of it.
+NUDGE = 0.000_037  # of the resolution
+
 
 def arc_matrix(count: int, tails: Ints, heads: Ints, costs: Floats) -> csr_array:
     """Build a matrix for Dijkstra that keeps parallel arcs apart and zero costs as arcs."""
@@ -115,6 +118,10 @@ class Graph:
     def resolution(self) -> float:
         """The smallest difference in cost that counts."""
         return 10.0**-self.decimals
+
+    def rounded(self, cost: Floats) -> Floats:
+        """Round costs to the resolution. Halves go up, whatever error their sums picked up."""
+        return np.round(cost + self.resolution * NUDGE, self.decimals)
 
     def edge_at(self, spots: Ints) -> Ints:
         """Return the edge that each spot lies on."""

@@ -119,11 +119,8 @@ def with_roots(matrix: csr_array, counts: Ints, heads: Ints, costs: Floats) -> c
 
 def _split(area: _Area, progress: Progress) -> list[_Area]:
     size = len(area.nodes)
-    fan_out = min(
-        FAN_OUT,
-        -(-len(area.rows) // FEW_SEARCHES),
-        2 ** int(np.log2(area.work / SMALL_WORK) / 1.5 + 1),
-    )
+    worthwhile = 2 ** int(np.log2(area.work / SMALL_WORK) / 1.5 + 1)
+    fan_out = min(FAN_OUT, worthwhile, -(-len(area.rows) // FEW_SEARCHES))
     shares = np.array_split(np.arange(len(area.rows)), fan_out)
     # A source with a shorter limit starts later, so one search finds the union of their reaches.
     limit = area.limits.max()

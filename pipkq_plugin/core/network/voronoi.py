@@ -88,7 +88,7 @@ class Voronoi:
         by_head = self.cost[head] + np.where(ahead > 0, graph.forward[edge], 0) * ahead
         margin = np.where(self.owner[tail] <= self.owner[head], _tie(graph), -_tie(graph))
         owner = np.where(by_tail <= by_head + margin, self.owner[tail], self.owner[head])
-        cost = np.round(np.minimum(by_tail, by_head), graph.decimals)
+        cost = graph.rounded(np.minimum(by_tail, by_head))
         return np.where(np.isfinite(cost), owner, NOBODY), cost
 
     def stretches(self, max_cost: float = np.inf) -> Stretches:
@@ -113,7 +113,7 @@ class Voronoi:
         opens = run_starts(owner)
         opens[1:] |= start[1:] != end[:-1]
         first = np.flatnonzero(opens)
-        greatest = np.round(np.maximum.reduceat(cost, first), graph.decimals)
+        greatest = graph.rounded(np.maximum.reduceat(cost, first))
         return Stretches(start[first], np.maximum.reduceat(end, first), owner[first], greatest)
 
 

@@ -36,15 +36,8 @@ def candidate_nodes(
     for groups, inside in _within_radius(placed, voronoi, radius, pool, progress):
         part = progress.part(done / total, (done + len(groups)) / total)
         done += len(groups)
-        pairs = _priced(
-            placed,
-            placed.origin_node[groups],
-            radius[groups],
-            inside,
-            pool,
-            max_cost,
-            part.part(0, 0.5),
-        )
+        centres, pricing = placed.origin_node[groups], part.part(0, 0.5)
+        pairs = _priced(placed, centres, radius[groups], inside, pool, max_cost, pricing)
         bounds = offsets(np.bincount(pairs.row, minlength=len(groups))).tolist()
         for number, group in enumerate(groups.tolist()):
             part.at(0.5 + 0.5 * number / len(groups))
@@ -118,7 +111,7 @@ def _within_radius(
         done += len(block.rows)
         if pairs > PAIRS_AT_ONCE or done == len(groups):
             some, row, node, cost = (np.concatenate(part) for part in zip(*batch, strict=True))
-            yield some, Pairs(row, node, np.round(cost, graph.decimals))
+            yield some, Pairs(row, node, graph.rounded(cost))
             batch, rows, pairs = [], 0, 0
 
 
