@@ -96,23 +96,27 @@ class Inputs:
             )
         return places, self.user_fields(list(places.criteria))
 
-    def places(
-        self, fields: PlaceFields, attacher: Attacher, progress: Progress
-    ) -> tuple[Places, Ints, Floats]:
-        """Read the places, with each one's spot and step. At least one must be near the roads."""
+    def places(self, fields: PlaceFields, attacher: Attacher, progress: Progress) -> Places:
+        """Read the places, and begin to attach them."""
         places = read_places(
-            fields, progress.part(0, 0.7, tr("Reading the places")), attacher.inbox("POIS")
+            fields, progress.part(0, 1, tr("Reading the places")), attacher.inbox("POIS")
         )
         if places.bad_cells:
             raise PipkqError(f"POIS: {places.bad_cells[0]}")
-        spots, gap = attacher.attached("POIS", progress.part(0.7, 1))
+        return places
+
+    def place_spots(
+        self, places: Places, attacher: Attacher, progress: Progress
+    ) -> tuple[Ints, Floats]:
+        """Return each place's spot and the step to it. At least one must be near the roads."""
+        spots, gap = attacher.attached("POIS", progress)
         spots, gap = spots[places.order], gap[places.order]
         self.note_strays(attacher.snapper(progress), places.points, spots)
         if (spots == NOWHERE).all():
             raise PipkqError(
                 "POIS: no place is within POINT_TOLERANCE of a road. Check the layers' CRSs."
             )
-        return places, spots, gap
+        return spots, gap
 
     def users(
         self,
@@ -186,11 +190,12 @@ class Inputs:
         """Read all that a query takes, with the users' spots. Stage 3 is run only if `select`."""
         run = self.run
         with self.attacher(progress.part(0, 0.4)) as attacher:
+            places = self.places(fields[0], attacher, progress.part(0.4, 0.6))
             table = self.users(
-                fields[1], progress.part(0.4, 0.6), attacher.inbox("USERS"), private=private
+                fields[1], progress.part(0.6, 0.9), attacher.inbox("USERS"), private=private
             )
-            places, spots, _ = self.places(fields[0], attacher, progress.part(0.6, 1))
-            user_spots, _ = attacher.attached("USERS", progress.part(1, 1))
+            spots, _ = self.place_spots(places, attacher, progress.part(0.9, 0.95))
+            user_spots, _ = attacher.attached("USERS", progress.part(0.95, 1))
             snapper = attacher.snapper(progress)
         grouping = grouping_options(run, private=private)
         selection = selection_options(run) if select else None

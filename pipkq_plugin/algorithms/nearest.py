@@ -83,7 +83,8 @@ class Nearest(Algorithm):
         with inputs.attacher(progress.part(0, 0.3)) as attacher:
             inbox = attacher.inbox("ORIGINS")
             origins, _ = read_points(source, id_index, [], progress.part(0.3, 0.35), inbox)
-            places, place_spots, exit_ = inputs.places(fields, attacher, progress.part(0.35, 0.5))
+            places = inputs.places(fields, attacher, progress.part(0.35, 0.4))
+            place_spots, exit_ = inputs.place_spots(places, attacher, progress.part(0.4, 0.5))
             snapper = attacher.snapper(progress)
             origin_spots, entry = attacher.attached("ORIGINS", progress.part(0.5, 0.5))
         inputs.note_strays(snapper, origins, origin_spots)

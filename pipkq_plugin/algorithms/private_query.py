@@ -110,7 +110,7 @@ def _layers(
         return Sheet(
             "groups",
             columns,
-            private.catchments.draw(private.keys, progress),
+            private.catchments.draw(progress),
             Qgis.WkbType.MultiPolygon,
             crs,
         )

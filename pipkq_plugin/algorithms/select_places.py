@@ -63,7 +63,8 @@ class SelectPlaces(Algorithm):
         clusters = read_clusters(run.source("CLUSTERS"), fields.criteria, progress.part(0, 0.05))
         centres, groups = clusters.points, clusters.groups
         with inputs.attacher(progress.part(0.05, 0.25)) as attacher:
-            places, spots, _ = inputs.places(fields, attacher, progress.part(0.25, 0.45))
+            places = inputs.places(fields, attacher, progress.part(0.25, 0.35))
+            spots, _ = inputs.place_spots(places, attacher, progress.part(0.35, 0.45))
             snapper = attacher.snapper(progress)
         query = Query(snapper, spots, places.criteria, selection=selection_options(run))
         choice = choose_places(

@@ -54,7 +54,8 @@ class NetworkVoronoi(Algorithm):
         inputs, progress = Inputs(run), run.progress.part(0, before_writing)
         fields, crs = inputs.place_fields(), inputs.crs
         with inputs.attacher(progress.part(0, 0.5)) as attacher:
-            places, spots, _ = inputs.places(fields, attacher, progress.part(0.5, 0.9))
+            places = inputs.places(fields, attacher, progress.part(0.5, 0.65))
+            spots, _ = inputs.place_spots(places, attacher, progress.part(0.65, 0.9))
             snapper = attacher.snapper(progress)
 
         progress.part(0.9, 1, tr("Searching"))

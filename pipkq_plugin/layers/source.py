@@ -167,6 +167,10 @@ def _packed(values: Sequence[Any]) -> Array:
         return np.fromiter(values, dtype=np.int64 if int in kinds else float, count=len(values))
     if QVariant in kinds:
         values = [None if type(value) is QVariant else value for value in values]
+    if kinds <= {str, QVariant, type(None)}:
+        # Equal words share one object, which saves most of the memory and later lookups.
+        words: dict[Any, Any] = {}
+        values = list(map(words.setdefault, values, values))
     return np.fromiter(values, dtype=object, count=len(values))
 
 

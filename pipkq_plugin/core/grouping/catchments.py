@@ -22,6 +22,8 @@ class Catchments:
 
     network: Network
     factors: Floats
+    nodes: Ints
+    keys: Ints
     diagrams: dict[int, Voronoi]
 
     @classmethod
@@ -35,7 +37,16 @@ class Catchments:
         for key in np.unique(keys[present]).tolist():
             progress.at(key / len(factors))
             diagrams[key] = Voronoi.around(graph, np.where(keys == key, nodes, NOWHERE))
-        return cls(network, factors, diagrams)
+        return cls(network, factors, nodes, keys, diagrams)
+
+    def without(self, centres: Ints, progress: Progress) -> Catchments:
+        """Share out the roads of some centres among the others, which keep their numbers."""
+        nodes, diagrams = self.nodes.copy(), {}
+        nodes[centres] = NOWHERE
+        for key in np.unique(self.keys[nodes != NOWHERE]).tolist():
+            progress.at(key / len(self.factors))
+            diagrams[key] = self.diagrams[key].among(np.where(self.keys == key, nodes, NOWHERE))
+        return replace(self, nodes=nodes, diagrams=diagrams)
 
     def join(self, spots: Ints, keys: Ints) -> tuple[Ints, Floats]:
         """Return each person's most similar centre (ties to the first) and the metres to it."""
@@ -49,9 +60,9 @@ class Catchments:
             least[better] = felt[better]
         return group, metres
 
-    def draw(self, keys: Ints, progress: Progress) -> Array:
-        """Return, for centres with these keys, the land whose people of that key join each."""
-        polygons = np.full(len(keys), None)
+    def draw(self, progress: Progress) -> Array:
+        """Return, for each centre, the land whose people of its key join it."""
+        keys, polygons = self.keys, np.full(len(self.keys), None)
         for number, key in enumerate(self.diagrams):
             part = progress.part(number / len(self.diagrams), (number + 1) / len(self.diagrams))
             roads = self._stretches(key)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..network.network import NOWHERE
 from ..network.snapping import Snapper
 from ..progress import Progress
 from .catchments import Catchments
@@ -49,9 +48,9 @@ def dissolve_groups(
             catchments = Catchments.around(snapper.network, spots, keys, factors, part.part(0, 0.5))
             label, _ = catchments.join(people.spot, people.key)
         if len(light := light_groups(people.weight, label, component, smallest, share)):
-            spots[light] = NOWHERE
-            catchments = Catchments.around(snapper.network, spots, keys, factors, part.part(0.5, 1))
-            label, _ = catchments.join(people.spot, people.key)
+            catchments = catchments.without(light, part.part(0.5, 1))
+            homeless = np.isin(label, light)
+            label[homeless], _ = catchments.join(people.spot[homeless], people.key[homeless])
     group = group + label.max() + 1
     group[moving] = label
     return np.unique(group, return_inverse=True)[1]

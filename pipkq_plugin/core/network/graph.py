@@ -119,6 +119,11 @@ class Graph:
         """The smallest difference in cost that counts."""
         return 10.0**-self.decimals
 
+    def take(self, edges: Ints) -> Graph:
+        """Return the graph with all its nodes, and only these edges."""
+        per_edge = ("start", "end", "tail", "head", "forward", "backward")
+        return replace(self, **{name: getattr(self, name)[edges] for name in per_edge})
+
     def rounded(self, cost: Floats) -> Floats:
         """Round costs to the resolution. Halves go up, whatever error their sums picked up."""
         return np.round(cost + self.resolution * NUDGE, self.decimals)

@@ -65,6 +65,18 @@ class Voronoi:
             owner = np.where(np.isfinite(lowest), lowest, NOBODY).astype(np.int64)
         return cls(graph, owner, cost)
 
+    def among(self, site_nodes: Ints) -> Voronoi:
+        """Return the diagram once some sites are `NOWHERE`, searching only round their cells."""
+        graph, gone = self.graph, np.append(site_nodes == NOWHERE, False)  # the last is NOBODY
+        orphan, at_tail, at_head = gone[self.owner], self.owner[graph.tail], self.owner[graph.head]
+        if not orphan.any():
+            return self
+        near, touched = gone.copy(), gone[at_tail] | gone[at_head]
+        near[at_tail[touched]] = near[at_head[touched]] = True
+        part = self.around(graph.take(np.flatnonzero(near[at_tail] & near[at_head])), site_nodes)
+        owner = np.where(orphan, part.owner, self.owner)
+        return Voronoi(graph, owner, np.where(orphan, part.cost, self.cost))
+
     def cuts(self, edges: Ints | slice) -> Floats:
         """Return the metres from each edge's tail at which the head's owner takes over."""
         graph = self.graph
