@@ -181,11 +181,12 @@ def interfaces(roads):
 
 
 def growth():
-    [town], [city] = road_files([], side=100), road_files([], side=316)
+    """The input that grows is large to begin with, so that fixed costs do not hide its share."""
+    [town], [city], [region] = (road_files([], side) for side in (100, 316, 1000))
     steps = {
-        "users": ((city, 5000, 10_000), (city, 5000, 100_000)),
-        "places": ((city, 20_000, 5000), (city, 200_000, 5000)),
-        "roads": ((town, 5000, 5000), (city, 5000, 5000)),
+        "users, to 500,000": ((town, 5000, 50_000), (town, 5000, 500_000)),
+        "places, to 1,000,000": ((town, 100_000, 1000), (town, 1_000_000, 1000)),
+        "roads, to 1,600,000": ((city, 5000, 5000), (region, 5000, 5000)),
     }
 
     def ratios(name, small, large):
