@@ -118,6 +118,15 @@ class Inputs:
             )
         return spots, gap
 
+    def roads_and_places(
+        self, fields: PlaceFields, progress: Progress
+    ) -> tuple[Snapper, Places, Ints]:
+        """Build the network and read the places, with each one's spot."""
+        with self.attacher(progress.part(0, 0.55)) as attacher:
+            places = self.places(fields, attacher, progress.part(0.55, 0.75))
+            spots, _ = self.place_spots(places, attacher, progress.part(0.75, 1))
+            return attacher.snapper(progress), places, spots
+
     def users(
         self,
         fields: UserFields,

@@ -62,10 +62,7 @@ class SelectPlaces(Algorithm):
         fields = inputs.place_fields()
         clusters = read_clusters(run.source("CLUSTERS"), fields.criteria, progress.part(0, 0.05))
         centres, groups = clusters.points, clusters.groups
-        with inputs.attacher(progress.part(0.05, 0.25)) as attacher:
-            places = inputs.places(fields, attacher, progress.part(0.25, 0.35))
-            spots, _ = inputs.place_spots(places, attacher, progress.part(0.35, 0.45))
-            snapper = attacher.snapper(progress)
+        snapper, places, spots = inputs.roads_and_places(fields, progress.part(0.05, 0.45))
         query = Query(snapper, spots, places.criteria, selection=selection_options(run))
         choice = choose_places(
             query, centres.space, groups.radius, groups.chains, progress.part(0.45, 0.8)

@@ -53,10 +53,7 @@ class NetworkVoronoi(Algorithm):
         before_writing = 0.15 if run.wants("VORONOI_AREAS") else 0.65
         inputs, progress = Inputs(run), run.progress.part(0, before_writing)
         fields, crs = inputs.place_fields(), inputs.crs
-        with inputs.attacher(progress.part(0, 0.5)) as attacher:
-            places = inputs.places(fields, attacher, progress.part(0.5, 0.65))
-            spots, _ = inputs.place_spots(places, attacher, progress.part(0.65, 0.9))
-            snapper = attacher.snapper(progress)
+        snapper, places, spots = inputs.roads_and_places(fields, progress.part(0, 0.9))
 
         progress.part(0.9, 1, tr("Searching"))
         placed = PlacedGraph.build(snapper.network, spots, spots[:0])

@@ -54,6 +54,11 @@ def sorted_set(values: Ints) -> Ints:
     return values[run_starts(values)]
 
 
+def sort_by(labels: Ints, rows: Ints) -> Ints:
+    """Return row numbers in the order of their labels, and then of their own value."""
+    return np.sort(labels << 32 | rows) & (2**32 - 1)
+
+
 def least_by(labels: Ints, *keys: Array) -> Ints:
     """Return, for each label in rising order, the row with the least keys."""
     order = np.lexsort((*keys[::-1], labels))

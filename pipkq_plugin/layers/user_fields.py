@@ -12,10 +12,7 @@ from ..core.errors import PipkqError
 from ..core.preferences.answers import DISTANCE
 from .crs import wgs84
 from .source import Source
-from .values import (
-    fold,
-    quote,
-)
+from .values import fold, quote
 
 
 @dataclass(frozen=True)

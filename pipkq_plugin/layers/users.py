@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -44,12 +44,16 @@ class UserTable:
     """
 
     users: Users
-    points: Points
     rows: Points
     order: Ints
     bad_cells: list[BadCell]
     without_id: Points
     merged_rows: int
+
+    @cached_property
+    def points(self) -> Points:
+        """Each person's point."""
+        return self.rows.take(self.order)
 
 
 def read_users(
@@ -100,7 +104,6 @@ def read_users(
     users, lead = merge_rows(Users(points.space[kept], answers, unreadable[kept]), person)
     return UserTable(
         users,
-        points.take(kept[lead]),
         points,
         kept[lead],
         bad_cells,

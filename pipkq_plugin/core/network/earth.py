@@ -11,17 +11,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, norms
+from ..arrays import Bools, Floats, norms
 
 SEMI_MAJOR = 6_378_137.0
 ECCENTRICITY_2 = 6.69437999014e-3
 MEAN_RADIUS = 6_371_008.8
 
 
+def on_earth(lonlat: Floats) -> Bools:
+    """Mark the pairs of degrees that are a position on Earth."""
+    return (np.abs(lonlat[:, 0]) <= 360) & (np.abs(lonlat[:, 1]) <= 90)
+
+
 def lonlat_to_space(lonlat: Floats) -> Floats:
     """Convert degrees to space; NaN for a pair that is not a position on Earth."""
-    on_earth = (np.abs(lonlat[:, 0]) <= 360) & (np.abs(lonlat[:, 1]) <= 90)
-    lon, lat = np.radians(np.where(on_earth, lonlat.T, np.nan))
+    lon, lat = np.radians(np.where(on_earth(lonlat), lonlat.T, np.nan))
     sine = np.sin(lat)
     normal = SEMI_MAJOR / np.sqrt(1 - ECCENTRICITY_2 * sine * sine)
     ring = normal * np.cos(lat)

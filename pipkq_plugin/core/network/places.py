@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Ints, expand, offsets, run_starts
+from ..arrays import Ints, expand, offsets, run_starts, sort_by
 from .graph import Graph
 from .network import NOWHERE, Network, merge_close, pull_to
 
@@ -43,7 +43,7 @@ class PlacedGraph:
         origin_node = np.where(origin_spots == NOWHERE, NOWHERE, graph.node_at(origin_spots))
         place_node = np.full(len(place_spots), NOWHERE)
         place_node[order] = graph.node_at(spots)
-        places = np.sort(place_node[order] << 32 | order) & (2**32 - 1)
+        places = sort_by(place_node[order], order)
         counts = np.bincount(place_node[places], minlength=len(graph.node_spot))
         return cls(graph, origin_node, place_node, places, offsets(counts))
 

@@ -9,7 +9,7 @@ import numpy as np
 from .. import limits
 from ..arrays import Floats, Ints, distinct, run_starts, sum_by
 from ..errors import PipkqError
-from .earth import Frame, lonlat_to_space, surface_length
+from .earth import Frame, lonlat_to_space, on_earth, surface_length
 from .tolerance import join_close
 
 MICRONS = 1_000_000
@@ -63,9 +63,7 @@ class Segments:
 def split_roads(roads: Roads, tolerance: float) -> Segments:
     """Cut roads at every vertex, join shared vertices, and keep the cheapest of duplicates."""
     lonlat = roads.frame.to_lonlat(roads.xy)
-    if not (
-        np.abs(lonlat[:, 0]).max(initial=0) <= 360 and np.abs(lonlat[:, 1]).max(initial=0) <= 90
-    ):
+    if not on_earth(lonlat).all():
         raise PipkqError("ROADS: some coordinates are not on Earth. Check the layer's CRS.")
     is_open = np.isfinite(np.minimum(roads.forward, roads.backward))
     start = np.flatnonzero((roads.part[1:] == roads.part[:-1]) & is_open[roads.road[1:]])

@@ -21,7 +21,9 @@ SITES_A_TILE = 15_000
 
 def triangulate(sites: Floats, progress: Progress) -> Ints:
     """Return each triangle's three sites, anticlockwise."""
-    across = max(round((len(sites) / SITES_A_TILE) ** 0.5), 1)
+    across = round((len(sites) / SITES_A_TILE) ** 0.5)
+    if across <= 1:
+        return _mesh(sites, np.arange(len(sites)))[0]
     tiles = [
         tile
         for strip in np.array_split(np.argsort(sites[:, 0]), across)
@@ -34,8 +36,6 @@ def triangulate(sites: Floats, progress: Progress) -> Ints:
         meshes.append((corners, np.where(beside < 0, -1, beside + count), settled))
         count += len(corners)
     corners, beside, settled = (np.concatenate(part) for part in zip(*meshes, strict=True))
-    if len(tiles) == 1:
-        return corners
     right, left = sides_of(corners)
     while True:
         rim = np.flatnonzero(settled[:, None] & ((beside < 0) | ~settled[beside]))

@@ -41,12 +41,16 @@ class PrivateGroups:
     groups: Groups
     sizes: Sizes
     epsilon: Floats
-    keys: Ints
     completer: Completer
     catchments: Catchments
     crowd: Crowd
     too_few: bool
     tables: list[NoisyTable]
+
+    @property
+    def keys(self) -> Ints:
+        """Each group's key preference."""
+        return self.catchments.keys
 
 
 def group_privately(
@@ -106,7 +110,7 @@ def group_privately(
     epsilon = np.array([float(last_share * part) for part in parts])
     too_few = float(crowd.people.weight.sum()) * gate.epsilon < ENOUGH_GROUPS * SMALLEST_GROUP
     return PrivateGroups(
-        groups, sizes, epsilon, keys, completer, catchments, crowd, too_few, gate.released
+        groups, sizes, epsilon, completer, catchments, crowd, too_few, gate.released
     )
 
 

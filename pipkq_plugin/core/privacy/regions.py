@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints, expand, offsets, sum_by
+from ..arrays import Floats, Ints, expand, mean_by, offsets, sum_by
 from ..network.earth import Plane
 from ..network.network import Network
 from ..progress import Progress
@@ -47,16 +47,12 @@ class Atoms:
         Returns each atom's new region, and each new region's old one.
         """
         parent, weight = np.arange(len(parts)), self.length.astype(float)
-        east, north = np.ascontiguousarray(self.flat.T)
         while parts.max() > 1:
             progress.at()
             atoms = np.flatnonzero(parts[region] > 1)
             label, length, count = region[atoms], weight[atoms], len(parts)
-            total = sum_by(label, length, count)
-            x, y = (
-                each - (sum_by(label, length * each, count) / np.maximum(total, 1))[label]
-                for each in (east[atoms], north[atoms])
-            )
+            flat, total = self.flat.take(atoms, axis=0), sum_by(label, length, count)
+            x, y = (flat - mean_by(label, flat, length, count).take(label, axis=0)).T
             # The cut goes across the region's longest axis.
             xy, xx_yy = (sum_by(label, length * term, count) for term in (2 * x * y, x * x - y * y))
             angle = np.arctan2(xy, xx_yy) / 2

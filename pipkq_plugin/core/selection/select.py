@@ -82,11 +82,9 @@ def select_places(
 def spread(values: Floats) -> float:
     """Return the range from the 5th to the 95th percentile of the values that are present."""
     present = values[~np.isnan(values)]
-    return (
-        float(np.ptp(np.percentile(present, (5, 95), overwrite_input=True)))
-        if len(present)
-        else 0.0
-    )
+    if not len(present):
+        return 0.0
+    return float(np.ptp(np.percentile(present, (5, 95), overwrite_input=True)))
 
 
 class _Refiner:
