@@ -3,7 +3,7 @@ export QGIS_PYTHON QGIS_VERSION
 PYTHON ?= python3
 QGIS := scripts/qgis-python
 TOOLS := $(QGIS) --with tests/requirements.txt
-BENCH := $(QGIS) --with tests/benchmarks/requirements.txt
+BENCH := $(QGIS) --with benchmarks/requirements.txt
 
 .PHONY: demo test lint zip install generated screenshots bench timings accuracy experiments agreement
 
@@ -34,4 +34,4 @@ screenshots:
 	@$(QGIS) -m tests.desktop.launch build/screenshots
 
 bench timings accuracy experiments agreement:
-	@$(BENCH) -m tests.benchmarks.$@ $(ARGS)
+	@$(BENCH) -m benchmarks.$@ $(ARGS)

@@ -7,11 +7,11 @@ import numpy as np
 from ..assets import tr
 from ..core import limits
 from ..core.errors import PipkqError
+from ..core.parsing.values import fold
 from ..core.preferences.answers import DISTANCE
 from ..core.preferences.completion import Completer
 from ..layers import products
 from ..layers.places import check_item_name
-from ..layers.values import fold
 from . import parameters
 from .base import Algorithm, Definition
 from .definitions import POINTS, TABLE, field, output

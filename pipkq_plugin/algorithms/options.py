@@ -5,11 +5,11 @@ from __future__ import annotations
 import numpy as np
 
 from ..core.grouping.groups import GroupingOptions
+from ..core.parsing.values import as_text
 from ..core.preferences.completion import CompletionOptions
 from ..core.selection.select import SelectionOptions
 from ..layers.roads import RoadOptions, Strategy
 from ..layers.user_fields import UserOptions
-from ..layers.values import as_text
 from .run import Run
 
 

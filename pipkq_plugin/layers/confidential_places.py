@@ -13,12 +13,20 @@ from qgis.core import QgsWkbTypes
 from ..core import limits
 from ..core.arrays import Floats, Ints
 from ..core.errors import PipkqError
+from ..core.parsing.values import (
+    BLANK_WORDS,
+    as_text,
+    bare_number,
+    cell_numbers,
+    fold,
+    quote,
+    yes_or_no,
+)
 from ..core.privacy.places import Bounds
 from ..core.progress import Progress
 from . import shapes
 from .sheet import Sheet, like, reals
 from .source import Source
-from .values import BLANK_WORDS, as_text, bare_number, cell_numbers, fold, quote, yes_or_no
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,11 @@ import numpy as np
 from ..core import limits
 from ..core.arrays import Floats, Ints
 from ..core.errors import PipkqError
+from ..core.parsing.values import BadCell, column_numbers, fold, quote
 from ..core.preferences.answers import DISTANCE
 from ..core.progress import Progress
 from .points import Points, Watcher, read_points
 from .source import Source
-from .values import BadCell, column_numbers, fold, quote
 
 
 @dataclass(frozen=True)

@@ -11,12 +11,12 @@ from qgis.core import QgsCoordinateReferenceSystem
 from ..core.arrays import Floats
 from ..core.network import faults
 from ..core.network.network import Network
+from ..core.parsing.values import BadCell
 from ..core.progress import Progress
 from .points import Points
 from .products import point_sheet
 from .reports.page import heading, page, paragraph, table
 from .sheet import Sheet, texts
-from .values import BadCell
 
 EXAMPLES = 10
 ADVICE = {

@@ -15,6 +15,7 @@ from ..core.grouping.groups import Groups
 from ..core.network.areas import Areas
 from ..core.network.cells import Cells
 from ..core.network.nearest import Ranking
+from ..core.parsing.values import fold, quote
 from ..core.preferences.answers import members, pack
 from ..core.preferences.completion import Completer, Preferences
 from ..core.preferences.hufp import maximal_itemsets
@@ -23,7 +24,6 @@ from ..core.progress import Progress
 from ..core.selection.select import Selection
 from .points import Points
 from .sheet import RESERVED, Column, Sheet, integers, like, point_shapes, reals, texts
-from .values import fold, quote
 
 Crs: TypeAlias = QgsCoordinateReferenceSystem
 MEMBER_FIELDS = ("user_id", "cluster_id", "key_pref", "inferred")

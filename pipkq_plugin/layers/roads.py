@@ -14,10 +14,18 @@ from ..core.arrays import Array, Floats, Ints
 from ..core.errors import PipkqError
 from ..core.network.network import Network, build_network
 from ..core.network.segments import Roads
+from ..core.parsing.values import (
+    BLANK_WORDS,
+    cell_numbers,
+    column_numbers,
+    fold,
+    map_distinct,
+    quantity,
+    quote,
+)
 from ..core.progress import SILENT, Progress
 from . import shapes
 from .source import Source
-from .values import BLANK_WORDS, cell_numbers, column_numbers, fold, map_distinct, quantity, quote
 
 FORWARD, BACKWARD, BOTH = range(3)
 DEFAULT_VALUES = ("yes,true,1,F,FT", "-1,reverse,T,TF", "no,false,0,B")

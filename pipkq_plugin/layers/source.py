@@ -22,9 +22,9 @@ from qgis.PyQt.QtCore import QMetaType, QVariant
 from ..core.arrays import Array, Ints
 from ..core.errors import PipkqError
 from ..core.network.earth import Frame
+from ..core.parsing.values import fold, quote
 from ..core.progress import SILENT, Progress
 from .crs import frame_of
-from .values import fold, quote
 
 FEATURES_AT_ONCE = 500  # more would live long enough to set off full garbage collections
 

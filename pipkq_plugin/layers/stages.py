@@ -10,12 +10,12 @@ import numpy as np
 from ..core import limits
 from ..core.errors import PipkqError
 from ..core.grouping.groups import Chain, Groups
+from ..core.parsing.values import cell_numbers, fold, map_distinct, quote
 from ..core.preferences.answers import DISTANCE
 from ..core.preferences.completion import Preferences
 from ..core.progress import Progress
 from .points import Points, read_points
 from .source import Source
-from .values import cell_numbers, fold, map_distinct, quote
 
 SHAPEFILE_ADVICE = (
     "Shapefiles cut names to 10 letters, so save each stage's output as a GeoPackage."

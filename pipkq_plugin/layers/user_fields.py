@@ -9,10 +9,10 @@ from qgis.core import QgsCoordinateReferenceSystem
 
 from ..core import limits
 from ..core.errors import PipkqError
+from ..core.parsing.values import fold, quote
 from ..core.preferences.answers import DISTANCE
 from .crs import wgs84
 from .source import Source
-from .values import fold, quote
 
 
 @dataclass(frozen=True)

@@ -10,14 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..core.arrays import Bools, Ints
-from ..core.preferences.answers import DISTANCE, NO, UNDECLARED, UNKNOWN, YES, Answers
-from ..core.progress import Progress
-from ..core.users import Users, merge_rows
-from .crs import frame_of
-from .points import Points, Watcher, id_values, read_points
-from .source import Rows, Source
-from .user_fields import UserFields
-from .values import (
+from ..core.parsing.values import (
     BLANK_WORDS,
     NO_WORDS,
     YES_WORDS,
@@ -28,6 +21,13 @@ from .values import (
     fold,
     map_distinct,
 )
+from ..core.preferences.answers import DISTANCE, NO, UNDECLARED, UNKNOWN, YES, Answers
+from ..core.progress import Progress
+from ..core.users import Users, merge_rows
+from .crs import frame_of
+from .points import Points, Watcher, id_values, read_points
+from .source import Rows, Source
+from .user_fields import UserFields
 
 UNREADABLE = -2
 CELL_ADVICE = (

@@ -8,14 +8,8 @@ import numpy as np
 from scipy.stats import rankdata
 from sklearn.cluster import KMeans
 
-from pipkq_plugin.core import accuracy
-from pipkq_plugin.core.grouping.groups import GroupingOptions
-from pipkq_plugin.core.network.earth import Plane
-from pipkq_plugin.core.pipeline import exact_query, private_query
-from pipkq_plugin.core.users import Users
-from scripts.headless import run_headless
-from tests.benchmarks import completion
-from tests.benchmarks.common import (
+from benchmarks import completion
+from benchmarks.common import (
     invent_query,
     invent_users,
     load_snapper,
@@ -24,6 +18,12 @@ from tests.benchmarks.common import (
     table,
     with_error,
 )
+from pipkq_plugin.core import accuracy
+from pipkq_plugin.core.grouping.groups import GroupingOptions
+from pipkq_plugin.core.network.earth import Plane
+from pipkq_plugin.core.pipeline import exact_query, private_query
+from pipkq_plugin.core.users import Users
+from scripts.headless import run_headless
 
 PLACES = 2000
 COLUMNS = [

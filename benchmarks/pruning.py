@@ -8,14 +8,14 @@ import numpy as np
 import shapely
 from scipy.sparse.csgraph import dijkstra
 
+from benchmarks import peers, plots
+from benchmarks.common import invent_users, item_names
+from benchmarks.files import timed
 from pipkq_plugin.core.invented import invent_positions
 from pipkq_plugin.core.network import search, voronoi
 from pipkq_plugin.core.network.earth import space_to_lonlat
 from pipkq_plugin.core.pipeline import Query, choose_places, exact_query
 from pipkq_plugin.core.selection import candidates, select
-from tests.benchmarks import peers, plots
-from tests.benchmarks.common import invent_users, item_names
-from tests.benchmarks.files import timed
 from tests.reference import selection
 from tests.reference.network import Network, Road
 from tests.reference.voronoi import Owners

@@ -9,10 +9,10 @@ from functools import cache
 import geopandas as gpd
 import numpy as np
 
+from benchmarks.common import FOLDER, load_snapper, name_of
 from pipkq_plugin.core.invented import hide_cells, invent_positions, invent_preferences
 from pipkq_plugin.core.network.earth import space_to_lonlat
 from scripts.headless import run_headless
-from tests.benchmarks.common import FOLDER, load_snapper, name_of
 from tests.support import ROOT, algorithm, run
 
 CRITERIA = [f"c{n}" for n in range(8)]

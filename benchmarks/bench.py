@@ -7,10 +7,10 @@ from importlib.util import find_spec
 import numpy as np
 import shapely
 
+from benchmarks import peers
+from benchmarks.common import name_of, road_files, table
+from benchmarks.files import CRITERIA, inputs, time_alone, time_run, timed
 from scripts.headless import run_headless
-from tests.benchmarks import peers
-from tests.benchmarks.common import name_of, road_files, table
-from tests.benchmarks.files import CRITERIA, inputs, time_alone, time_run, timed
 from tests.reference import selection
 from tests.reference.network import Network, Road
 from tests.reference.voronoi import Owners

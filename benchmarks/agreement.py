@@ -6,12 +6,12 @@ import math
 import numpy as np
 import shapely
 
+from benchmarks.bench import groups_of
+from benchmarks.common import name_of, road_files, table
+from benchmarks.files import CRITERIA, inputs
+from benchmarks.timings import for_every_algorithm
 from pipkq_plugin.algorithms import ALGORITHMS
 from scripts.headless import run_headless
-from tests.benchmarks.bench import groups_of
-from tests.benchmarks.common import name_of, road_files, table
-from tests.benchmarks.files import CRITERIA, inputs
-from tests.benchmarks.timings import for_every_algorithm
 from tests.reference import selection
 from tests.reference.network import Network, Road
 from tests.reference.voronoi import Owners

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ..core.arrays import Array, Floats
+from ..arrays import Array, Floats
 
 T = TypeVar("T")
 

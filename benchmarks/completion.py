@@ -5,10 +5,10 @@ import gzip
 import numpy as np
 from sklearn.impute import KNNImputer
 
+from benchmarks.common import item_names, table, with_error
 from pipkq_plugin.core.invented import hide_cells, invent_preferences
 from pipkq_plugin.core.preferences.answers import UNDECLARED, UNKNOWN, Answers
 from pipkq_plugin.core.preferences.completion import CompletionOptions, complete_preferences
-from tests.benchmarks.common import item_names, table, with_error
 
 
 def ours(cells):

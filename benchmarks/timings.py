@@ -9,11 +9,11 @@ import time
 
 import numpy as np
 
+from benchmarks.common import FOLDER, name_of, road_files, table
+from benchmarks.files import CRITERIA, inputs, output_files, time_alone, time_run, timed
 from scripts import package
 from scripts.headless import run_headless
 from tests import support
-from tests.benchmarks.common import FOLDER, name_of, road_files, table
-from tests.benchmarks.files import CRITERIA, inputs, output_files, time_alone, time_run, timed
 from tests.desktop.launch import launch
 
 MODEL = "Three stages (confidential)"

@@ -19,7 +19,7 @@ from qgis.analysis import (
 )
 from qgis.core import QgsFeatureRequest
 
-from tests.benchmarks.common import FOLDER
+from benchmarks.common import FOLDER
 from tests.support import opened
 
 

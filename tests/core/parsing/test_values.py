@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipkq_plugin.layers.values import (
+from pipkq_plugin.core.parsing.values import (
     bare_number,
     canonical_id,
     column_numbers,

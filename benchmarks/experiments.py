@@ -5,6 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from benchmarks import completion, plots, pruning
+from benchmarks.common import invent_query, invent_users, load_snapper, road_files
+from benchmarks.files import timed
 from pipkq_plugin.core import accuracy
 from pipkq_plugin.core.grouping.groups import GroupingOptions
 from pipkq_plugin.core.invented import hide_cells, invent_preferences
@@ -12,9 +15,6 @@ from pipkq_plugin.core.pipeline import exact_query, private_query
 from pipkq_plugin.core.privacy.allocation import Allocation, group_shares
 from pipkq_plugin.core.selection.select import SelectionOptions
 from scripts.headless import run_headless
-from tests.benchmarks import completion, plots, pruning
-from tests.benchmarks.common import invent_query, invent_users, load_snapper, road_files
-from tests.benchmarks.files import timed
 
 EPSILONS = (0.01, 0.1, 0.5, 1.0)
 RUNS = 3

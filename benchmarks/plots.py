@@ -2,7 +2,7 @@
 
 import matplotlib.pyplot as plt
 
-from tests.benchmarks.common import FOLDER, table
+from benchmarks.common import FOLDER, table
 
 
 def report(name, panels, columns):

@@ -1,0 +1,1 @@
+from tests.in_qgis import ledger, processing  # noqa: F401
