@@ -23,7 +23,6 @@ from .records import Records
 from .stand_ins import Crowd, place_stand_ins
 from .statistics import SHORTEST_MEAN, Sizes, count_shares, count_sizes, measure_distances
 
-HEADCOUNT = Fraction(4, 100)
 # What the headcount leaves is shared in these proportions.
 PLAN = {"answers": 10, "regions": 14, "cells": 36, "sizes": 16, "votes": 10, "distances": 10}
 SMALLEST_GROUP = 80  # people, at epsilon 1
@@ -66,7 +65,7 @@ def group_privately(
     """Spend the gate's whole budget on groups that are fit to publish."""
     network = snapper.network
     part = progress.part(0, 0.1, "Stage 1: completing preferences from noisy counts")
-    heads = count_heads(gate, HEADCOUNT)
+    heads = count_heads(gate)
     share = {name: gate.left * weight / sum(PLAN.values()) for name, weight in PLAN.items()}
     everyone = max(heads.everyone, 1.0)
     completer, typical = _complete(gate, share["answers"], items, asked, everyone, completion, part)
