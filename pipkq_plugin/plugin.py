@@ -9,7 +9,8 @@ from qgis.PyQt.QtCore import QCoreApplication, QLocale, QTranslator
 from qgis.PyQt.QtWidgets import QAction
 
 from .assets import RESOURCES, icon, tr
-from .provider import PipkqProvider, missing_packages
+from .provider import PipkqProvider
+from .requirements import unmet_requirement
 
 MENU = "&PIPKQ"
 
@@ -35,7 +36,7 @@ class PipkqPlugin:
 
     def initGui(self) -> None:
         self.initProcessing()
-        if message := missing_packages():
+        if message := unmet_requirement():
             self.iface.messageBar().pushCritical("PIPKQ", message)
             return
         self.action = QAction(icon(), tr("Try PIPKQ on the sample"), self.iface.mainWindow())

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from importlib.util import find_spec
-
 from qgis.core import (
     Qgis,
     QgsApplication,
@@ -14,23 +12,7 @@ from qgis.core import (
 from qgis.PyQt.QtGui import QIcon
 
 from .assets import RESOURCES, icon, tr
-
-REQUIREMENTS = {"numpy": "numpy>=1.26", "scipy": "scipy>=1.11", "shapely": "shapely>=2"}
-
-
-def missing_packages() -> str:
-    """Return a message with the install command if a package is missing, else nothing."""
-    missing = [wanted for name, wanted in REQUIREMENTS.items() if find_spec(name) is None]
-    if not missing:
-        import shapely  # noqa: PLC0415 - only now known to be there
-
-        missing = [REQUIREMENTS["shapely"]] if shapely.__version__.startswith("1.") else []
-    if not missing:
-        return ""
-    command = "python -m pip install " + " ".join(f'"{wanted}"' for wanted in missing)
-    return tr(
-        "PIPKQ needs more Python packages. With QGIS's own Python, run {} and restart QGIS."
-    ).format(command)
+from .requirements import unmet_requirement
 
 
 class PipkqProvider(QgsProcessingProvider):
@@ -52,7 +34,7 @@ class PipkqProvider(QgsProcessingProvider):
         return str(RESOURCES / "icon.svg")
 
     def warningMessage(self) -> str:
-        return missing_packages()
+        return unmet_requirement()
 
     def load(self) -> bool:
         # A model finds its steps through the registry, so nothing is loaded until this is in it.
@@ -65,7 +47,7 @@ class PipkqProvider(QgsProcessingProvider):
             self.refreshAlgorithms()
 
     def loadAlgorithms(self) -> None:
-        if message := missing_packages():
+        if message := unmet_requirement():
             QgsMessageLog.logMessage(message, "PIPKQ", Qgis.MessageLevel.Critical)
             return
         from .algorithms import ALGORITHMS  # noqa: PLC0415 - needs the packages checked above
