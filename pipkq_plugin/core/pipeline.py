@@ -73,7 +73,7 @@ def exact_query(
         query.snapper, users.space, spots, preferences, query.grouping, part
     )
     return ExactAnswer(
-        preferences, membership, groups, _choose_for(query, groups, progress.part(0.45, 1))
+        preferences, membership, groups, choose_for(query, groups, progress.part(0.45, 1))
     )
 
 
@@ -98,7 +98,7 @@ def private_query(
     private = group_privately(
         gate, query.snapper, items, asked, query.completion, query.grouping, allocation, part
     )
-    return private, _choose_for(query, private.groups, progress.part(0.75, 1))
+    return private, choose_for(query, private.groups, progress.part(0.75, 1))
 
 
 def choose_places(
@@ -124,6 +124,7 @@ def choose_places(
     )
 
 
-def _choose_for(query: Query, groups: Groups, progress: Progress) -> Choice:
+def choose_for(query: Query, groups: Groups, progress: Progress = SILENT) -> Choice:
+    """Run stage 3 for groups whose centres are in the roads' coordinates."""
     centres = query.snapper.network.frame.to_space(groups.xy)
     return choose_places(query, centres, groups.radius, groups.chains, progress)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -20,9 +21,12 @@ from .dissolve import dissolve_groups
 from .people import People, correlate, stretch_factors
 from .seeds import seed_groups
 
-CHAIN_SHARE = 0.4
+CHAIN_SHARE = 0.4  # of a group, to whom an item must matter for it to be in the chain
+WEIGHT_DECIMALS = 2  # as CLUSTERS stores them, so that stage 3 answers alike alone and in a query
 
 Chain = tuple[str, ...]
+# For each item, its weight in each group: 1 if it matters to all, and 2 if it is everyone's key.
+Weights = Mapping[str, Floats]
 
 
 @dataclass(frozen=True)
@@ -36,13 +40,28 @@ class GroupingOptions:
 
 @dataclass(frozen=True)
 class Groups:
-    """One row a group. A chain starts with the key preference, and NaN is a withheld figure."""
+    """One row a group. NaN is a withheld figure.
+
+    Attributes
+    ----------
+    xy
+        The centres, in the roads' coordinates.
+    size
+        People, or the sum of their survey weights.
+    chains
+        The key preference, and then the items that matter to many, commonest first.
+    radius, mean_distance
+        Metres by road from the centre to the members.
+    weights
+        Empty for groups that have only their chains.
+    """
 
     xy: Floats
     size: Floats
     chains: list[Chain]
     radius: Floats
     mean_distance: Floats
+    weights: Weights = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -87,6 +106,18 @@ def order_chains(items: tuple[str, ...], keys: Ints, shares: Floats) -> list[Cha
     return [tuple(items[i] for i in row[:n]) for row, n in zip(ranked, lengths, strict=True)]
 
 
+def weigh_items(items: tuple[str, ...], keys: Ints, shares: Floats) -> Weights:
+    """Return the weights of groups whose members all have the group's key, which counts double.
+
+    `shares` is (groups, items): the share of the group to whom the item matters.
+    """
+    return _by_item(items, np.where(keys[:, None] == np.arange(len(items)), 2.0, shares))
+
+
+def _by_item(items: tuple[str, ...], weights: Floats) -> Weights:
+    return dict(zip(items, weights.T.round(WEIGHT_DECIMALS), strict=True))
+
+
 def round_up(metres: Floats) -> Floats:
     """Round millimetres up to a centimetre."""
     return np.ceil(np.rint(metres * 1000) / 10) / 100
@@ -114,6 +145,8 @@ def cluster_users(
     size, radius = sum_by(group, ones, count), np.zeros(count)
     np.maximum.at(radius, group, distance)
     shares = sum_by(group, preferences.matters[found], count) / size[:, None]
+    is_key = people.key[:, None] == np.arange(len(preferences.items))
+    key_shares = sum_by(group, is_key, count) / size[:, None]
     membership = np.full(len(spots), NOBODY)
     membership[found] = group
     groups = Groups(
@@ -122,5 +155,6 @@ def cluster_users(
         chains=order_chains(preferences.items, grouping.key, shares),
         radius=round_up(radius),
         mean_distance=np.round(sum_by(group, np.rint(distance * 1000), count) / size / 1000, 2),
+        weights=_by_item(preferences.items, shares + key_shares),
     )
     return groups, membership
