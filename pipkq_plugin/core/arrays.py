@@ -1,4 +1,8 @@
-"""Array types, and the few ragged-array operations that numpy lacks."""
+"""Array types, and the few ragged-array operations that numpy lacks.
+
+Integers that come out of here have 64 bits, whatever went in. Before numpy 2 the default integer
+on Windows has 32, and so have the labels and indices that scipy returns everywhere.
+"""
 
 from typing import Any
 
@@ -12,6 +16,27 @@ Ints = NDArray[np.signedinteger[Any]]
 Bools = NDArray[np.bool_]
 Array = NDArray[Any]
 
+Rows = Ints  # positions in another array
+Labels = Ints  # the group, owner or component of each row, counted from 0
+Spots = Ints  # points of the road network, in micrometres along its links laid end to end
+Nodes = Ints  # nodes of a graph, which are rows and columns of its matrix
+Metres = Floats
+CostArray = Floats  # in the network's unit: metres, minutes or that of a cost field
+Rates = Floats  # costs per metre; infinite where travel is barred
+XY = Floats  # shape (n, 2): coordinates in the roads' system, or metres on a plane
+Space = Floats  # shape (n, 3): Earth-centred metres
+Geometries = Array  # shapely objects
+
+
+def count_up(count: int) -> Rows:
+    """Return 0, 1, 2, ... in 64 bits on every platform."""
+    return np.arange(count, dtype=np.int64)
+
+
+def pair_keys(high: Ints, low: Ints) -> Ints:
+    """Pack pairs of numbers from 0 to 2**31 into single numbers that sort as the pairs do."""
+    return high.astype(np.int64, copy=False) << 32 | low
+
 
 def offsets(counts: Array) -> Ints:
     """Return where each run of the given lengths starts, followed by their total."""
@@ -20,7 +45,7 @@ def offsets(counts: Array) -> Ints:
 
 def expand(counts: Array) -> tuple[Ints, Ints]:
     """Return, for each element of runs of the given lengths, its run and its place in the run."""
-    run = np.repeat(np.arange(len(counts)), counts)
+    run = np.repeat(count_up(len(counts)), counts)
     return run, np.arange(len(run)) - offsets(counts)[run]
 
 
@@ -56,7 +81,7 @@ def sorted_set(values: Ints) -> Ints:
 
 def sort_by(labels: Ints, rows: Ints) -> Ints:
     """Return row numbers in the order of their labels, and then of their own value."""
-    return np.sort(labels << 32 | rows) & (2**32 - 1)
+    return np.sort(pair_keys(labels, rows)) & (2**32 - 1)
 
 
 def least_by(labels: Ints, *keys: Array) -> Ints:
@@ -80,7 +105,7 @@ def mean_by(labels: Ints, rows: Floats, weights: Floats, count: int) -> Floats:
 
 def scrambled(count: int) -> Ints:
     """Return distinct numbers below 2**32 in no spatial order, for breaking ties in parallel."""
-    return np.arange(count) * 2_654_435_761 % 2**32
+    return count_up(count) * 2_654_435_761 % 2**32
 
 
 def norms(vectors: Floats) -> Floats:
