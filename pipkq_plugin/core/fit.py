@@ -104,7 +104,8 @@ class Yardstick:
         # Searches start from the places, which are fewer than the people.
         start, end = placed.place_node[place], placed.origin_node[person]
         cost = pair_costs(placed.graph.reversed, start, end, np.inf, progress)
-        person, place, cost = (column[np.isfinite(cost)] for column in (person, place, cost))
+        reached = np.isfinite(cost)
+        person, place, cost = person[reached], place[reached], cost[reached]
         liking = _means(person, (self.tastes[person] * self.merit[place]).sum(axis=1), people)
         trip = _means(person, cost, people)
         both = np.isfinite(trip + self.trip)
