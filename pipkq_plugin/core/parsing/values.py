@@ -19,7 +19,10 @@ T = TypeVar("T")
 YES_WORDS = frozenset(["yes", "y", "true", "t", "x", "✓", "✔", "☑", "✅", "√", "🗸", "☒"])
 NO_WORDS = frozenset(["no", "n", "false", "f"])
 BLANK_WORDS = frozenset(["", "null", "-", "?", "na", "n/a", "nan", "#n/a", "\u2013", "\u2014"])
+# How programs write a missing value. Letter case counts, as "Nan" and "Na" are also names.
+MISSING_IDS = frozenset(["", "NULL", "null", "NaN", "nan", "NA", "N/A", "#N/A"])
 CURRENCIES = "$€£¥₹₽₩₺₪₫₴"
+MOST_OVERSHOOT = 10  # times the larger bound; well short of the 1,000 between the two readings
 
 _QUANTITY = re.compile(
     rf"(?P<sign>[-+]?)(?P<before>[a-z]{{0,2}}[{CURRENCIES}]|[a-z]{{3}} )? ?(?P<sign2>-?)"
@@ -120,6 +123,16 @@ def canonical_id(text: str) -> str:
     return {"true": "1/1", "false": "0/1"}.get(text.lower(), text)
 
 
+def person_id(value: Any) -> str | None:
+    """Return one cell's id, or None if it has none.
+
+    Text stands as written but for outer spaces, so ``1.1`` and ``1.10`` are two people. The typed
+    values 7 and 7.0 are one.
+    """
+    text = "" if value is None else as_text(value).strip()
+    return None if text in MISSING_IDS else text
+
+
 def as_numbers(values: Array) -> Floats | None:
     """Return a column that QGIS already holds as numbers, with NaN for null and infinity."""
     if values.dtype == object and not set(map(type, values)) <= {int, float, bool, type(None)}:
@@ -140,6 +153,25 @@ def yes_or_no(text: str) -> Quantity | None:
     if text in YES_WORDS or text in NO_WORDS:
         return Quantity(float(text in YES_WORDS), float(text in YES_WORDS), "")
     return quantity(text)
+
+
+def secret_number(text: str, worst: float, best: float) -> float:
+    """Read one confidential cell by itself; NaN if it is unreadable.
+
+    Only the declared bounds settle whether the mark in ``900,000`` or ``4.125`` parts thousands. It
+    does if the bounds have room for the larger reading, as the smaller would then lie in the first
+    thousandth of their range.
+    """
+    found = yes_or_no(fold(text))
+    if found is None:
+        return math.nan
+    small = found.value
+    large = max(found.with_point, found.with_comma, key=lambda v: (not math.isnan(v), abs(v)))
+    low, high = sorted((worst, best))
+    # Values may overshoot their bounds. Three decimals are usual only after a point, so a comma, or
+    # a smaller reading that is out of bounds too, allows for that.
+    overshoot = 1 if "." in text and low <= small <= high else MOST_OVERSHOOT
+    return large if abs(large) <= overshoot * max(abs(low), abs(high)) else small
 
 
 def column_numbers(values: Array, column: str) -> tuple[Floats, list[BadCell]]:

@@ -11,7 +11,9 @@ from pipkq_plugin.core.parsing.values import (
     column_numbers,
     fold,
     map_distinct,
+    person_id,
     quantity,
+    secret_number,
 )
 
 
@@ -55,3 +57,35 @@ def test_the_word_none_is_not_null():
         "true",
         "1",
     ]
+
+
+@pytest.mark.parametrize(
+    ("text", "worst", "best", "right"),
+    [
+        ("900,000", 0, 1e6, 900_000),
+        ("900.000 €", 1e6, 0, 900_000),
+        ("900,000", 0, 5e5, 900_000),
+        ("900.000", 1e5, 5e5, 900_000),
+        ("-900,000", -1e6, 0, -900_000),
+        ("1,234,567.5", 0, 5, 1_234_567.5),
+        ("4.125 stars", 1, 5, 4.125),
+        ("4,125", 1, 5, 4.125),
+        ("1.125", 0, 1000, 1.125),
+        ("0.125", 0, 1e6, 0.125),
+        ("$1,200", 0, 1000, 1200),
+        ("$3.459", 5, 2, 3.459),
+        ("4,5", 0, 1e6, 4.5),
+        (" YES", 0, 1, 1),
+        ("soon", 0, 1, math.nan),
+        ("", 0, 1, math.nan),
+    ],
+)
+def test_the_bounds_settle_a_secret(text, worst, best, right):
+    assert secret_number(text, worst, best) == pytest.approx(right, nan_ok=True)
+
+
+def test_different_ids_are_different_people():
+    ids = ["1.1", "1.10", "7", "007", "a", "A", "Nan", "true", "1", 10**19 + 1, str(10**19 + 2)]
+    assert len(set(map(person_id, ids)) - {None}) == len(ids)
+    assert set(map(person_id, [7, 7.0, np.float64(7), np.int64(7), " 7 "])) == {"7"}
+    assert set(map(person_id, [None, math.nan, "", " ", "NULL", "NA"])) == {None}
