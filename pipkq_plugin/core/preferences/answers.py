@@ -2,15 +2,23 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array, Bools, Ints, distinct
+from ..arrays import Array, Bools, Floats, Ints, distinct
 
 DISTANCE = "distance"
 YES, NO, UNKNOWN = 1, 0, -1
 UNDECLARED = -1
+
+Cells = Ints  # (people, items asked): YES, NO or UNKNOWN
+Items = Ints  # positions in `Answers.items`
+ItemSets = Ints  # sets of items, in which item i is bit i
+Weights = Floats  # how many people each row stands for
+# (people, items): 0 for the bottom of a scale or the last rank, 1 for the top or the first. NaN
+# where the answer has no degree, as a plain yes or no and a blank have none.
+Strengths = Floats
 
 
 @dataclass(frozen=True)
@@ -26,33 +34,37 @@ class Answers:
         last item and has no column.
     declared
         The item that each person named as their priority, or `UNDECLARED`.
+    strength
+        The degree of each of the `cells`. None means the same as all NaN.
     """
 
     items: tuple[str, ...]
-    cells: Array
-    declared: Ints
+    cells: Cells
+    declared: Items
+    strength: Strengths | None = None
 
     @property
     def asked(self) -> int:
         """The number of items that have a column."""
         return int(self.cells.shape[1])
 
-    def stated(self) -> Ints:
+    def stated(self) -> Cells:
         """Return the cells, with each declared priority counted as a yes."""
         return np.where(self.declared[:, None] == np.arange(self.asked), YES, self.cells)
 
     def take(self, rows: Array) -> Answers:
         """Return the given rows."""
-        return replace(self, cells=self.cells[rows], declared=self.declared[rows])
+        strength = None if self.strength is None else self.strength[rows]
+        return Answers(self.items, self.cells[rows], self.declared[rows], strength)
 
 
-def pack(flags: Bools) -> Ints:
+def pack(flags: Bools) -> ItemSets:
     """Turn each row of flags into a set of items, in which item i is bit i."""
     return flags @ (1 << np.arange(flags.shape[1], dtype=np.int64))
 
 
-def unpack(sets: Ints, count: int) -> Bools:
-    """Undo `pack`."""
+def unpack(sets: ItemSets, count: int) -> Bools:
+    """Undo `pack`, into flags of shape (sets, count)."""
     return (sets[:, None] >> np.arange(count)) & 1 == 1
 
 
@@ -61,7 +73,7 @@ def members(itemset: int) -> list[int]:
     return [item for item in range(itemset.bit_length()) if itemset >> item & 1]
 
 
-def patterns(cells: Ints) -> tuple[Ints, Ints]:
+def patterns(cells: Cells) -> tuple[Cells, Ints]:
     """Return the distinct rows of cells, and which of them each row is."""
     sample, kind = distinct(pack(cells == YES) << cells.shape[1] | pack(cells == NO))
     return cells[sample], kind

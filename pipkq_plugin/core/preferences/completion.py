@@ -7,16 +7,29 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Array, Bools, Floats, Ints, sum_by
+from ..arrays import Array, Bools, sum_by
 from ..progress import SILENT, Progress
 from .answer_rules import AnswerRules
-from .answers import DISTANCE, NO, UNDECLARED, UNKNOWN, YES, Answers, pack, patterns
+from .answers import (
+    DISTANCE,
+    NO,
+    UNDECLARED,
+    UNKNOWN,
+    YES,
+    Answers,
+    Items,
+    Strengths,
+    Weights,
+    pack,
+    patterns,
+)
 from .hufp import frequent_itemsets
 from .rules import SLACK, Rule, RuleSet
 from .tick_rules import TickRules
 
 # A table holds explicit noes when this share of people reject some one item.
 NO_SHARE = 0.05
+MIDDLE_STRENGTH = 0.5
 
 
 @dataclass(frozen=True)
@@ -29,24 +42,33 @@ class CompletionOptions:
 
 @dataclass(frozen=True)
 class Preferences:
-    """For each person: which items matter, which of them were blank, and their key preference."""
+    """For each person: which items matter, which of them were blank, and their key preference.
+
+    `matters`, `inferred` and `strength` have the shape (people, items). A `strength` of None means
+    the same as all NaN.
+    """
 
     items: tuple[str, ...]
     matters: Bools
     inferred: Bools
-    key: Ints
+    key: Items
+    strength: Strengths | None = None
 
     def take(self, rows: Array) -> Preferences:
         """Return the given rows."""
-        return Preferences(self.items, self.matters[rows], self.inferred[rows], self.key[rows])
+        strength = None if self.strength is None else self.strength[rows]
+        return Preferences(
+            self.items, self.matters[rows], self.inferred[rows], self.key[rows], strength
+        )
 
 
 class Completer:
     """The rules of one population. Each person is completed from them and their own row alone."""
 
-    def __init__(self, answers: Answers, weight: Floats, options: CompletionOptions) -> None:
+    def __init__(self, answers: Answers, weight: Weights, options: CompletionOptions) -> None:
         self._cells, kind = patterns(answers.stated())
         self._weight = sum_by(kind, weight, len(self._cells))
+        self._rows = np.bincount(kind, minlength=len(self._cells)).astype(np.int64)
         self._options = options
         self.total = float(self._weight.sum())
 
@@ -69,26 +91,63 @@ class Completer:
         cells, kind = patterns(answers.stated())
         blank = cells == UNKNOWN
         matters = np.where(blank, self._rules.predict(cells, progress), cells == YES)
-        # The column after the stated items wins only for those who stated none.
-        support = np.where(cells == YES, self._weight @ (self._cells == YES), -2.0)
-        best = np.column_stack([support, np.full(len(cells), -1.0)]).argmax(axis=1)
-        best[best == answers.asked] = answers.items.index(DISTANCE)
         unasked = ((0, 0), (0, len(answers.items) - answers.asked))
+        if answers.strength is None:
+            key, strength = self._best_supported(cells == YES, answers)[kind], None
+        else:
+            key = self._best_supported(_strongest(answers, answers.strength), answers)
+            strength = np.pad(answers.strength, unasked, constant_values=np.nan)
         return Preferences(
             answers.items,
             matters=np.pad(matters, unasked, constant_values=True)[kind],
             inferred=np.pad(blank, unasked)[kind],
-            key=np.where(answers.declared == UNDECLARED, best[kind], answers.declared),
+            key=np.where(answers.declared == UNDECLARED, key, answers.declared),
+            strength=strength,
+        )
+
+    def _best_supported(self, candidates: Bools, answers: Answers) -> Items:
+        """Pick each row's candidate with the most yeses in the population, or else distance."""
+        # Rounded, so that the order in which weights were added cannot break a tie.
+        support = np.round(self._weight @ (self._cells == YES), 6)
+        scores = np.where(candidates, support, -1.0)
+        best = scores.argmax(axis=1) if answers.asked else 0
+        return np.where(candidates.any(axis=1), best, answers.items.index(DISTANCE)).astype(
+            np.int64
         )
 
     def explain(self, progress: Progress = SILENT) -> list[Rule]:
         """List the rules that fill this population's blanks, the most used first."""
-        rules = self._rules.explain(self._cells, np.rint(self._weight).astype(np.int64), progress)
+        rules = self._rules.explain(self._cells, self._rows, progress)
         return sorted(rules, key=lambda rule: (-rule.cells, rule.then, rule.if_yes, rule.if_no))
 
 
 def complete_preferences(
-    answers: Answers, options: CompletionOptions, progress: Progress = SILENT
+    answers: Answers,
+    options: CompletionOptions,
+    progress: Progress = SILENT,
+    weight: Weights | None = None,
 ) -> Preferences:
-    """Complete a table from its own rules (PCAR, algorithm 1)."""
-    return Completer(answers, np.ones(len(answers.cells)), options).complete(answers, progress)
+    """Complete a table from its own rules (PCAR, algorithm 1). A weight of 3 is three rows."""
+    weight = np.ones(len(answers.cells)) if weight is None else weight
+    return Completer(answers, weight, options).complete(answers, progress)
+
+
+def _strongest(answers: Answers, strength: Strengths) -> Bools:
+    """Mark the items that could be each person's key preference, from their own row alone."""
+    yes = answers.cells == YES
+    # A plain yes stands with the top of the scale.
+    degree = np.where(yes & np.isnan(strength), 1, strength)
+    top = np.fmax.reduce(degree, axis=1, initial=-np.inf, keepdims=True)
+    strongest = degree == top
+    if DISTANCE in answers.items[: answers.asked]:
+        # Somebody who rated distance low gets it only if they rated all else lower still.
+        distance = answers.items.index(DISTANCE)
+        low = strongest[:, distance] & ~yes[:, distance]
+        low &= (strongest.sum(axis=1) > 1) | (np.isfinite(degree).sum(axis=1) == 1)
+        strongest[low, distance] = False
+        rated_nothing_else = low & ~strongest.any(axis=1)
+        strongest[rated_nothing_else] = answers.cells[rated_nothing_else] == UNKNOWN
+        return strongest
+    # Unasked, distance matters to all, so it comes before ratings that are all equally low.
+    least = np.fmin.reduce(degree, axis=1, initial=np.inf, keepdims=True)
+    return strongest & (yes | (top > least) | (top >= MIDDLE_STRENGTH))

@@ -101,3 +101,51 @@ def test_fewer_errors_than_the_column_majority(items):
     assert (filled != truth)[cells < 0].mean() < (truth != (truth.mean(axis=0) > 0.5))[
         cells < 0
     ].mean()
+
+
+def rated(items, ratings):
+    """Ratings from 1 to 5 that matter from 4 up; 0 is a blank."""
+    ratings = np.array(ratings, dtype=float)
+    cells = np.where(ratings == 0, -1, ratings >= 4).astype(np.int8)
+    strength = np.where(ratings == 0, np.nan, (ratings - 1) / 4)
+    return Answers(items, cells, np.full(len(cells), -1), strength)
+
+
+@pytest.mark.parametrize(
+    ("ratings", "key"),
+    [
+        ([4, 5, 4], "b"),
+        ([5, 5, 1], "a"),  # a tie goes to the better supported
+        ([2, 3, 1], "b"),
+        ([1, 2, 2], "b"),
+        ([0, 0, 1], "a"),
+        ([1, 1, 2], "distance"),
+        ([0, 0, 0], "distance"),
+        ([2, 2], "distance"),
+        ([1, 2], "b"),
+        ([0, 3], "b"),
+    ],
+)
+def test_the_key_is_the_highest_rating(ratings, key):
+    items = ("a", "b", "distance")
+    table = rated(items, [ratings, *[[5, 1, 5][: len(ratings)]] * 9])
+    assert items[complete(table).key[0]] == key
+
+
+@given(st.lists(st.lists(st.integers(-1, 1), min_size=3, max_size=3), min_size=1, max_size=20))
+def test_no_strengths_are_the_same_as_blank_ones(rows):
+    cells, items = np.array(rows, dtype=np.int8), ("a", "distance", "b")
+    keys = [
+        complete(Answers(items, cells, np.full(len(cells), -1), strength)).key.tolist()
+        for strength in (None, np.full(cells.shape, np.nan))
+    ]
+    assert keys[0] == keys[1]
+
+
+def test_survey_weights_decide_a_blank():
+    table = rated(("a", "b", "distance"), [[5, 5], [5, 1], [5, 1], [5, 0]])
+    filled = [
+        complete_preferences(table, CompletionOptions(), weight=weight).matters[3, 1]
+        for weight in (None, np.array([2.5, 1, 1, 1]))
+    ]
+    assert filled == [False, True]
