@@ -1,0 +1,1 @@
+"""Planning: cost matrices, service areas, access and the choice of sites."""
