@@ -33,8 +33,8 @@ def count_up(count: int) -> Rows:
     return np.arange(count, dtype=np.int64)
 
 
-def pair_keys(high: Ints, low: Ints) -> Ints:
-    """Pack pairs of numbers from 0 to 2**31 into single numbers that sort as the pairs do."""
+def pair_keys(high: Array, low: Ints) -> Ints:
+    """Pack pairs, below 2**31 and 2**32, into single numbers that sort as the pairs do."""
     return high.astype(np.int64, copy=False) << 32 | low
 
 

@@ -6,13 +6,10 @@ from dataclasses import dataclass
 
 import networkx as nx
 import numpy as np
+import pyproj
 import shapely
-from qgis.core import (
-    QgsCoordinateReferenceSystem,
-    QgsCoordinateTransformContext,
-    QgsDistanceArea,
-    QgsPointXY,
-)
+
+EARTH = pyproj.Geod(ellps="WGS84")
 
 
 @dataclass
@@ -31,11 +28,6 @@ class Network:
 
     def __init__(self, roads, points, point_tolerance=1000, fragment_distance=100, decimals=3):
         self.decimals = decimals
-        self._earth = QgsDistanceArea()
-        self._earth.setSourceCrs(
-            QgsCoordinateReferenceSystem("EPSG:4326"), QgsCoordinateTransformContext()
-        )
-        self._earth.setEllipsoid("EPSG:7030")
         self.graph, self.plain = nx.DiGraph(), nx.Graph()
         for road in roads:
             self._add(road)
@@ -47,7 +39,7 @@ class Network:
         self.node = self._splice(spots)
 
     def metres(self, a, b):
-        return self._earth.measureLine(QgsPointXY(*a), QgsPointXY(*b))
+        return EARTH.inv(*a, *b)[2]
 
     def costs_from(self, node, backwards=False):
         graph = self.graph.reverse(copy=False) if backwards else self.graph

@@ -1,12 +1,17 @@
 """Seeded random towns with one-way roads, ties, missing values and places on one spot."""
 
+import importlib
 import random
 from dataclasses import dataclass
 
 from tests.reference.network import Network, Road
-from tests.support import points, roads
 
 DEGREES = "EPSG:4326"
+
+
+def _layers():
+    """Load QGIS only for the tests that ask for layers."""
+    return importlib.import_module("tests.support")
 
 
 @dataclass
@@ -25,7 +30,7 @@ class Town:
         way = [
             "no" if r.forward and r.backward else "yes" if r.forward else "-1" for r in self.roads
         ]
-        layer = roads(
+        layer = _layers().roads(
             *(road.points for road in self.roads),
             crs=DEGREES,
             oneway=way,
@@ -45,7 +50,9 @@ class Town:
     def place_parameters(self):
         columns = {name: list(values.values()) for name, values in self.criteria.items()}
         columns["stars"] = [None if v is None else -v for v in columns["stars"]]
-        layer = points(*self.places.values(), crs=DEGREES, code=list(self.places), **columns)
+        layer = _layers().points(
+            *self.places.values(), crs=DEGREES, code=list(self.places), **columns
+        )
         return {
             "POIS": layer,
             "POI_ID": "code",
@@ -60,7 +67,9 @@ class Town:
             for name in (*self.criteria, "distance")
         }
         return {
-            "USERS": points(*self.people, crs=DEGREES, who=list(range(len(self.people))), **cells),
+            "USERS": _layers().points(
+                *self.people, crs=DEGREES, who=list(range(len(self.people))), **cells
+            ),
             "USER_ID": "who",
         }
 

@@ -11,7 +11,17 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
-from ..arrays import Array, Floats, Ints, components, follow, least_by, run_starts, sum_by
+from ..arrays import (
+    Array,
+    Floats,
+    Ints,
+    components,
+    follow,
+    least_by,
+    pair_keys,
+    run_starts,
+    sum_by,
+)
 from ..progress import SILENT, Progress
 from .cells import colour_apart
 from .earth import Plane
@@ -46,7 +56,7 @@ def draw_areas(network: Network, stretches: Stretches, progress: Progress = SILE
     left, right, here = left[sides], right[sides], sides // 3
     # The triangle beyond a side has the same side the other way round.
     there = np.empty_like(here)
-    there[np.argsort(left << 32 | right)] = here[np.argsort(right << 32 | left)]
+    there[np.argsort(pair_keys(left, right))] = here[np.argsort(pair_keys(right, left))]
     left, right, here, there = (each[owner[left] != NOBODY] for each in (left, right, here, there))
     walk, ring = _rings(face[left], here, there)
     progress.at(0.8)
@@ -64,9 +74,9 @@ def draw_areas(network: Network, stretches: Stretches, progress: Progress = SILE
 
 def _rings(face: Ints, here: Ints, there: Ints) -> tuple[Ints, Ints]:
     """Order edges, which run between triangles with their face on the left, ring by ring."""
-    starts = here << 32 | face
+    starts = pair_keys(here, face)
     by_start = np.argsort(starts)
-    following = by_start[np.searchsorted(starts[by_start], there << 32 | face)]
+    following = by_start[np.searchsorted(starts[by_start], pair_keys(there, face))]
     ring = components(len(face), np.arange(len(face)), following)
     walk = follow(following, least_by(ring), ring)
     return walk, ring[walk]

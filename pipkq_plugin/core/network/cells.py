@@ -64,7 +64,7 @@ def colour_apart(count: int, one: Ints, other: Ints) -> Ints:
     rank = scrambled(count)
     swap = rank[one] < rank[other]
     leader, follower = np.where(swap, other, one), np.where(swap, one, other)
-    colour, taken = np.full(count, -1), np.zeros(count, dtype=np.int64)
+    colour, taken = np.full(count, -1, np.int64), np.zeros(count, dtype=np.int64)
     while (ready := (colour < 0) & (np.bincount(follower, minlength=count) == 0)).any():
         lowest_free = ~taken[ready] & (taken[ready] + 1)
         colour[ready] = np.minimum(np.log2(lowest_free), 61)

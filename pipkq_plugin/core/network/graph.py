@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csc_array, csr_array
 
-from ..arrays import Floats, Ints, sorted_set
+from ..arrays import Floats, Ints, count_up, sorted_set
 from .network import Network
 from .segments import MICRONS
 
@@ -51,7 +51,7 @@ class Graph:
         link = network.link_at(inner)
         is_inner = (inner != network.start[link]) & (inner != network.end[link])
         inner, link = inner[is_inner], link[is_inner]
-        node = network.junction_count + np.arange(len(inner))
+        node = network.junction_count + count_up(len(inner))
         edges = np.bincount(link, minlength=len(network.tail)) + 1
         return cls(
             network=network,

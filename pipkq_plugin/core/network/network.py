@@ -191,7 +191,7 @@ def build_network(roads: Roads, tolerance: float = 0.0, progress: Progress = SIL
     chainage = np.cumsum(np.insert(segments.length[order], leading, MICRONS))
     first = np.append(leading + np.arange(len(leading)), len(vertex))
     ends = np.stack([vertex[first[:-1]], vertex[first[1:] - 1]])
-    junction = np.cumsum(np.bincount(ends.ravel()) > 0) - 1
+    junction = np.cumsum(np.bincount(ends.ravel()) > 0, dtype=np.int64) - 1
     forward, backward = segments.forward[order[leading]], segments.backward[order[leading]]
     return Network(
         frame=roads.frame,

@@ -41,7 +41,7 @@ class PlacedGraph:
         origin_spots = pull_to(origin_spots, anchors)
         graph = Graph.through(network, anchors, origin_spots[origin_spots != NOWHERE])
         origin_node = np.where(origin_spots == NOWHERE, NOWHERE, graph.node_at(origin_spots))
-        place_node = np.full(len(place_spots), NOWHERE)
+        place_node = np.full(len(place_spots), NOWHERE, np.int64)
         place_node[order] = graph.node_at(spots)
         places = sort_by(place_node[order], order)
         counts = np.bincount(place_node[places], minlength=len(graph.node_spot))

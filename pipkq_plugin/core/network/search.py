@@ -14,7 +14,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 from scipy.spatial import cKDTree
 
-from ..arrays import Bools, Floats, Ints, offsets
+from ..arrays import Bools, Floats, Ints, count_up, offsets
 from ..progress import Progress
 from .graph import arc_matrix
 
@@ -77,7 +77,7 @@ def search(
     if not len(sources):
         return
     rows = cKDTree(space, leafsize=4).indices
-    nodes = np.arange(matrix.shape[0])
+    nodes = count_up(matrix.shape[0])
     targets = nodes if is_target is None else np.flatnonzero(is_target)
     areas, done = [_Area(matrix, nodes, targets, rows, sources[rows], limits[rows])], 0
     while areas:

@@ -52,7 +52,7 @@ class RoadIndex:
         self, space: Floats, limit: float, progress: Progress = SILENT, busy_cores: int = 0
     ) -> tuple[Ints, Floats]:
         """Return each point's nearest spot and the metres to it; infinite past the limit."""
-        spot, gap = np.full(len(space), NOWHERE), np.full(len(space), np.inf)
+        spot, gap = np.full(len(space), NOWHERE, np.int64), np.full(len(space), np.inf)
         limit += SAME_SPOT / MICRONS  # a point that was drawn on a road is never quite on it
         pending = np.flatnonzero(np.isfinite(space[:, 0]) & (self._tree.n > 0))
         # Neighbours queried together find the tree in the processor's cache.

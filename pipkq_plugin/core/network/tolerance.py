@@ -4,7 +4,7 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from .. import limits
-from ..arrays import Floats, Ints, components, least_by, norms, scrambled
+from ..arrays import Floats, Ints, components, least_by, norms, pair_keys, scrambled
 
 MAX_CLOSE_PAIRS = 20_000_000
 LONGEST_MOVE = 3  # tolerances
@@ -27,7 +27,7 @@ def join_close(space: Floats, tail: Ints, head: Ints, tolerance: float) -> Ints:
         cluster
     ]
     local = _local_leaders(
-        one[chained[one]], other[chained[one]], scrambled(len(space)) + (degree == 1) * 2**32
+        one[chained[one]], other[chained[one]], pair_keys(degree == 1, scrambled(len(space)))
     )
     return np.where(chained, local, leader)
 

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.sparse.csgraph import dijkstra
 from scipy.spatial import Delaunay
 
-from ..arrays import Bools, Floats, Ints, norms, sorted_set
+from ..arrays import Bools, Floats, Ints, count_up, norms, pair_keys, sorted_set
 from ..progress import Progress, map_on_threads
 from .graph import arc_matrix
 
@@ -23,7 +23,7 @@ def triangulate(sites: Floats, progress: Progress) -> Ints:
     """Return each triangle's three sites, anticlockwise."""
     across = round((len(sites) / SITES_A_TILE) ** 0.5)
     if across <= 1:
-        return _mesh(sites, np.arange(len(sites)))[0]
+        return _mesh(sites, count_up(len(sites)))[0]
     tiles = [
         tile
         for strip in np.array_split(np.argsort(sites[:, 0]), across)
@@ -41,7 +41,7 @@ def triangulate(sites: Floats, progress: Progress) -> Ints:
         rim = np.flatnonzero(settled[:, None] & ((beside < 0) | ~settled[beside]))
         seam_sites = sorted_set(np.concatenate([corners[~settled].ravel(), right[rim]]))
         seams, next_to = progress.part(0.7, 1).await_call(partial(_mesh, sites, seam_sites))
-        rim_sides, seam_sides = right[rim] << 32 | left[rim], _keys(seams)
+        rim_sides, seam_sides = pair_keys(right[rim], left[rim]), _keys(seams)
         # Where four sites all but share a circle, rounding can part the two triangulations.
         lost = ~np.isin(rim_sides, seam_sides)
         if not lost.any():
@@ -80,8 +80,7 @@ def _tile(sites: Floats, rows: Ints) -> tuple[Ints, Ints, Bools]:
 
 
 def _keys(corners: Ints) -> Ints:
-    right, left = sides_of(corners)
-    return right << 32 | left
+    return pair_keys(*sides_of(corners))
 
 
 def _behind(is_rim: Bools, next_to: Ints) -> Bools:

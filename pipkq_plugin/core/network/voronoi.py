@@ -39,12 +39,12 @@ class Voronoi:
         """Share the nodes out among sites. Ties go to the first site; `NOWHERE` gets nothing."""
         count, inward = len(graph.node_spot), graph.reversed
         present = np.flatnonzero(site_nodes != NOWHERE)
-        site_at = np.full(count + 1, len(site_nodes))
+        site_at = np.full(count + 1, len(site_nodes), np.int64)
         np.minimum.at(site_at, site_nodes[present], present)
         site_at[site_at == len(site_nodes)] = NOBODY
         nodes = np.flatnonzero(site_at != NOBODY)
         if not len(nodes):
-            return cls(graph, np.full(count, NOBODY), np.full(count, np.inf))
+            return cls(graph, np.full(count, NOBODY, np.int64), np.full(count, np.inf))
         cost, _, source = dijkstra(
             inward.matrix, indices=nodes, min_only=True, return_predecessors=True
         )

@@ -4,11 +4,10 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from pipkq_plugin import console
 from pipkq_plugin.core.network.graph import Graph
 from pipkq_plugin.core.network.network import NOWHERE
 from pipkq_plugin.core.network.voronoi import NOBODY, Voronoi
-from tests.support import roads
+from tests.core.network.support import drawn
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -19,10 +18,8 @@ def test_the_roads_of_a_removed_site_go_to_the_cheapest_that_is_left(seed):
         [(100 * x, 100 * y), (100 * (x + east), 100 * (y + 1 - east))]
         for x, y, east in np.argwhere(random.random((9, 9, 2)) < 0.75).tolist()
     ]
-    way = random.choice(["yes", "no"], len(blocks), p=(0.2, 0.8)).tolist()
-    layer = roads(*blocks, toll=[1] * len(blocks), way=way)
-    network = console.network_from_layer(
-        layer, strategy=console.Strategy.COST_FIELD, cost_field="toll", direction_field="way"
+    network = drawn(
+        blocks, backward=np.where(random.random(len(blocks)) < 0.2, np.inf, 1), whole=True
     )
     graph = Graph.through(network, network.start[:0])
     sites = random.integers(network.junction_count, size=25)
