@@ -1,4 +1,4 @@
-"""Gain and Trip of the exact query, on tastes that differ by district."""
+"""Gain and Trip of the exact query and of `bestplaces`, on tastes that differ by district."""
 
 import argparse
 from dataclasses import dataclass, replace
@@ -14,7 +14,11 @@ from pipkq_plugin.core.network.earth import lonlat_to_space
 from pipkq_plugin.core.network.network import NOWHERE
 from pipkq_plugin.core.pipeline import Query, exact_query
 from pipkq_plugin.core.preferences.answers import DISTANCE, Answers
-from pipkq_plugin.core.selection.select import SelectionOptions
+from pipkq_plugin.core.privacy.gate import Gate
+from pipkq_plugin.core.privacy.query import query_privately
+from pipkq_plugin.core.privacy.records import Records
+from pipkq_plugin.core.selection.lookup import look_up_places
+from pipkq_plugin.core.selection.select import Order, SelectionOptions
 from pipkq_plugin.core.users import Users
 from scripts.headless import run_headless
 
@@ -26,6 +30,7 @@ SIGNS = {
     "review_scores_location": -1,
 }
 ITEMS = (*SIGNS, DISTANCE)
+COLUMNS = [n for name in ("Exact", "Shuffled", "bestplaces") for n in (f"{name}: gain", "trip")]
 
 
 @dataclass(frozen=True)
@@ -72,7 +77,9 @@ def make_case(snapper, listings, places, people, k, random):
     usable = np.flatnonzero(spots != NOWHERE)
     chosen = random.choice(usable, places, replace=False)
     criteria = {name: values[chosen] for name, values in criteria.items()}
-    query = Query(snapper, spots[chosen], criteria, selection=SelectionOptions(k=k))
+    query = Query(
+        snapper, spots[chosen], criteria, selection=SelectionOptions(k, order=Order.BEST_MATCH)
+    )
 
     homes = space[random.choice(usable, people)] + random.normal(0, 100, (people, 3))
     home_spots, _ = replace(snapper, point_tolerance=np.inf).attach(homes)
@@ -89,10 +96,37 @@ def exact_fit(case):
     return case.yardstick.judge(exact.choice.selection, exact.membership)
 
 
+def lookup_fit(case, groups):
+    """Judge what each person finds by looking up their own priority from home."""
+    query, key = case.query, case.users.answers.declared
+    centres = query.snapper.network.frame.to_space(groups.xy)
+    found = look_up_places(
+        query.snapper,
+        query.place_spots,
+        query.criteria,
+        groups,
+        centres,
+        case.spots,
+        query.selection,
+    )
+    keys = np.array([ITEMS.index(chain[0]) for chain in groups.chains])
+    own = np.flatnonzero(keys[found.group] == key[found.origin])
+    question = np.full(len(key), -1)
+    question[found.origin[own]] = own
+    return case.yardstick.judge(found.selection, question)
+
+
+def private_groups(case, random):
+    gate = Gate(Records(case.users, case.spots), 1.0, lambda: None, random.bytes)
+    query = replace(case.query, selection=None)
+    return query_privately(gate, query, ITEMS, len(ITEMS))[0].groups
+
+
 def trial(snapper, listings, row, run):
     random = np.random.default_rng([run, *row])
     case = make_case(snapper, listings, *row, random)
-    fits = exact_fit(case), exact_fit(case.shuffled(random))
+    looked_up = lookup_fit(case, private_groups(case, random))
+    fits = exact_fit(case), exact_fit(case.shuffled(random)), looked_up
     return [figure for fit in fits for figure in (fit.gain, fit.trip)]
 
 
@@ -107,7 +141,7 @@ def main(_processing):
     for path in road_files(options.roads):
         snapper = load_snapper(path)
         table(
-            [f"{name_of(path)}: places, people, K", "Gain", "Trip", "Shuffled: gain", "Trip"],
+            [f"{name_of(path)}: places, people, K", *COLUMNS],
             (
                 [
                     ", ".join(f"{n:,}" for n in row),

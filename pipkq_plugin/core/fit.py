@@ -13,6 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .arrays import Array, Floats, Ints, expand, offsets, place_in_run, sum_by
+from .grouping.groups import double_keys
 from .network.costs import pair_costs
 from .network.nearest import Ranking, nearest_places
 from .network.network import NOWHERE, Network
@@ -117,7 +118,7 @@ class Yardstick:
 
 def tastes_of(items: tuple[str, ...], matters: Array, key: Ints) -> dict[str, Floats]:
     """Return each item's weight for each person: 1 where it matters, and 2 for their key."""
-    return {name: np.where(key == item, 2.0, matters[:, item]) for item, name in enumerate(items)}
+    return dict(zip(items, double_keys(matters, key).T, strict=True))
 
 
 def _means(person: Ints, values: Floats, people: int) -> Floats:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from .arrays import Floats, Ints
-from .grouping.groups import Chain, GroupingOptions, Groups, cluster_users
+from .grouping.groups import Chain, GroupingOptions, Groups, Weights, cluster_users
 from .network.places import PlacedGraph
 from .network.snapping import Snapper
 from .network.voronoi import Voronoi
@@ -67,10 +67,10 @@ def exact_query(
 ) -> ExactAnswer:
     """Run stages 1 to 3 on real users, who attach at `spots`."""
     part = progress.part(0, 0.05, "Stage 1: completing preferences")
-    preferences = complete_preferences(users.answers, query.completion, part)
+    preferences = complete_preferences(users.answers, query.completion, part, users.weight)
     part = progress.part(0.05, 0.45, "Stage 2: grouping users")
     groups, membership = cluster_users(
-        query.snapper, users.space, spots, preferences, query.grouping, part
+        query.snapper, users.space, spots, preferences, query.grouping, part, users.weight
     )
     return ExactAnswer(
         preferences, membership, groups, choose_for(query, groups, progress.part(0.45, 1))
@@ -107,6 +107,7 @@ def choose_places(
     radius: Floats,
     chains: Sequence[Chain],
     progress: Progress = SILENT,
+    weights: Weights | None = None,
 ) -> Choice:
     """Run stage 3 from what a CLUSTERS layer holds, with the centres in space."""
     progress = progress.part(0, 1, "Stage 3: selecting places")
@@ -117,14 +118,13 @@ def choose_places(
     if query.selection is None:
         return Choice(placed, voronoi, None)
     part = progress.part(0.15, 1)
-    return Choice(
-        placed,
-        voronoi,
-        select_places(placed, voronoi, query.criteria, radius, chains, query.selection, part),
+    selection = select_places(
+        placed, voronoi, query.criteria, radius, chains, query.selection, part, weights
     )
+    return Choice(placed, voronoi, selection)
 
 
 def choose_for(query: Query, groups: Groups, progress: Progress = SILENT) -> Choice:
     """Run stage 3 for groups whose centres are in the roads' coordinates."""
     centres = query.snapper.network.frame.to_space(groups.xy)
-    return choose_places(query, centres, groups.radius, groups.chains, progress)
+    return choose_places(query, centres, groups.radius, groups.chains, progress, groups.weights)

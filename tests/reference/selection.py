@@ -75,3 +75,57 @@ def answer(costs, criteria, spread, chain, k, relaxation, by_preference=False):
         found += [(p, tier, costs[p]) for p in best]
         left -= set(best)
     return found[:k]
+
+
+def merit(values, p):
+    """Return the share of places with a value that place p is better than, ties counting half."""
+    present = [v for v in values.values() if v is not None]
+    if values[p] is None:
+        return 0
+    return sum((values[p] < v) + (values[p] == v) / 2 for v in present) / len(present)
+
+
+def best_matches(
+    costs, criteria, chain, weights, k, pool=5, relaxation=0.1, places=None, least_reach=0.001
+):
+    """Return (id, tier, cost, match) for the first k.
+
+    `costs` has every place that can be reached, and `places` counts those on the network.
+    """
+    if not costs:
+        return []
+    ordered = sorted(costs.values())
+    usual = min(pool * k, (places or len(costs)) // 2 + 1)
+    reach = max(ordered[:usual][-1], least_reach)
+    costs = {p: cost for p, cost in costs.items() if cost <= ordered[: 2 * pool * k][-1]}
+
+    share = {item: weight / sum(weights.values()) for item, weight in weights.items()}
+    aversion = 0.06 + 0.2 * share.get("distance", 0)
+    match = {
+        p: sum(s * (1 if i == "distance" else merit(criteria[i], p)) for i, s in share.items())
+        / (1 + aversion * (cost / reach) ** 2)
+        for p, cost in costs.items()
+    }
+
+    chain = list(dict.fromkeys([*chain, "distance"]))
+    columns, spread = criteria | {"distance": costs}, spreads(criteria) | {"distance": reach}
+    tolerance = [
+        relaxation * i / max(len(chain) - 1, 1) * spread[item] for i, item in enumerate(chain)
+    ]
+    values = {
+        p: [math.inf if columns[i][p] is None else columns[i][p] for i in chain] for p in costs
+    }
+    beaten_by = {p: {q for q in costs if beats(values[q], values[p], tolerance)} for p in costs}
+
+    tier, left, number = {}, set(costs), 0
+    while left:
+        number += 1
+        tier |= {p: number for p in left if not beaten_by[p] & left}
+        left -= set(tier)
+    left, found = set(costs), []
+    while left and len(found) < k:
+        unbeaten = [p for p in left if not beaten_by[p] & left]
+        p = min(unbeaten, key=lambda p: (-round(match[p], 9), costs[p], p))
+        found.append((p, tier[p], costs[p], match[p]))
+        left.remove(p)
+    return found

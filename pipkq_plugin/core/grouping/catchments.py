@@ -13,7 +13,8 @@ from ..network.network import NOWHERE, Network
 from ..network.voronoi import NOBODY, Stretches, Voronoi
 from ..progress import Progress
 
-SAMPLE_STEP = 20_000_000  # micrometres
+SAMPLE_STEP = 20_000_000  # micrometres between the points at which a road's owner is looked up
+MOST_SAMPLES = 3_000_000  # on longer networks the step grows, to bound the memory
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ class Catchments:
 
     def join(self, spots: Ints, keys: Ints) -> tuple[Ints, Floats]:
         """Return each person's most similar centre (ties to the first) and the metres to it."""
-        group = np.full(len(spots), NOBODY)
+        group = np.full(len(spots), NOBODY, dtype=np.int64)
         metres, least = np.full(len(spots), np.inf), np.full(len(spots), np.inf)
         for key, diagram in self.diagrams.items():
             owner, distance = diagram.at(spots)
@@ -76,7 +77,7 @@ class Catchments:
     def _stretches(self, key: int) -> Stretches:
         """Return, to within about 10 m, the roads whose people of a key join each centre."""
         start, end = self.network.start, self.network.end
-        counts = -(-(end - start) // max(SAMPLE_STEP, int(end[-1]) // 3_000_000))
+        counts = -(-(end - start) // max(SAMPLE_STEP, int(end[-1]) // MOST_SAMPLES))
         link, step = expand(counts)
         size = ((end - start) / counts)[link]
         low, high = (start[link] + np.rint(size * n).astype(np.int64) for n in (step, step + 1))

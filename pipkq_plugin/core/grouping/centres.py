@@ -11,13 +11,14 @@ from ..network.snapping import Snapper
 from .people import People
 
 CIRCLE_SIDES = 64
+LAST_SPOT = np.iinfo(np.int64).max
 
 
 def locate_centres(
     snapper: Snapper, people: People, group: Ints, count: int, *, enclosing: bool
 ) -> Ints:
     """Return the spot nearest each group's weighted mean, or its enclosing circle's centre."""
-    low, high = np.full(count, np.iinfo(np.int64).max), np.zeros(count, dtype=np.int64)
+    low, high = np.full(count, LAST_SPOT, dtype=np.int64), np.zeros(count, dtype=np.int64)
     np.minimum.at(low, group, people.spot)
     np.maximum.at(high, group, people.spot)
     spread = low != high

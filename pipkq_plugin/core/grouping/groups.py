@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ..arrays import Floats, Ints, sum_by
+from ..arrays import XY, Array, Floats, Ints, Labels, Metres, Space, Spots, mean_by, sum_by
 from ..network.costs import pair_costs
 from ..network.graph import Graph
 from ..network.network import NOWHERE, merge_close
@@ -56,11 +56,11 @@ class Groups:
         Empty for groups that have only their chains.
     """
 
-    xy: Floats
+    xy: XY
     size: Floats
     chains: list[Chain]
-    radius: Floats
-    mean_distance: Floats
+    radius: Metres
+    mean_distance: Metres
     weights: Weights = field(default_factory=dict)
 
 
@@ -68,8 +68,8 @@ class Groups:
 class Grouping:
     """Each person's group, and each group's centre spot and key preference."""
 
-    group: Ints
-    centre: Ints
+    group: Labels
+    centre: Spots
     key: Ints
 
 
@@ -78,7 +78,7 @@ def group_people(
 ) -> Grouping:
     """Group weighted people, real or stand-ins, all of whom are on the network."""
     # A fixed order keeps sums, and so every later tie, the same however the rows came.
-    order = np.lexsort((*people.space.T, people.key, people.spot))
+    order = np.lexsort((people.weight, *people.space.T, people.key, people.spot))
     people = people.take(order)
     graph = Graph.through(snapper.network, people.spot).in_metres
     group = seed_groups(graph, people, phi, options.radius, progress.part(0, 0.4))
@@ -111,50 +111,65 @@ def weigh_items(items: tuple[str, ...], keys: Ints, shares: Floats) -> Weights:
 
     `shares` is (groups, items): the share of the group to whom the item matters.
     """
-    return _by_item(items, np.where(keys[:, None] == np.arange(len(items)), 2.0, shares))
+    return _by_item(items, double_keys(shares, keys))
+
+
+def pool_tastes(
+    preferences: Preferences, weight: Floats, group: Labels, keys: Ints
+) -> tuple[list[Chain], Weights]:
+    """Return the chains and weights of groups with these keys, from their weighted members."""
+    shares = mean_by(group, preferences.matters.astype(float), weight, len(keys))
+    strength = preferences.matters if preferences.strength is None else preferences.strength
+    strength = np.where(np.isnan(strength), preferences.matters, strength)
+    tastes = mean_by(group, double_keys(strength, preferences.key), weight, len(keys))
+    return order_chains(preferences.items, keys, shares), _by_item(preferences.items, tastes)
+
+
+def double_keys(strength: Array, keys: Ints) -> Floats:
+    """Return strengths from 0 to 1, (rows, items), with each row's key preference set to 2."""
+    return np.where(keys[:, None] == np.arange(strength.shape[1]), 2.0, strength)
 
 
 def _by_item(items: tuple[str, ...], weights: Floats) -> Weights:
-    return dict(zip(items, weights.T.round(WEIGHT_DECIMALS), strict=True))
+    # Halves go up, whatever error their sums picked up from the order of the rows.
+    return dict(zip(items, (weights.T + SLACK).round(WEIGHT_DECIMALS), strict=True))
 
 
-def round_up(metres: Floats) -> Floats:
+def round_up(metres: Metres) -> Metres:
     """Round millimetres up to a centimetre."""
     return np.ceil(np.rint(metres * 1000) / 10) / 100
 
 
 def cluster_users(
     snapper: Snapper,
-    space: Floats,
-    spots: Ints,
+    space: Space,
+    spots: Spots,
     preferences: Preferences,
     options: GroupingOptions,
     progress: Progress = SILENT,
-) -> tuple[Groups, Ints]:
-    """Group real users. Return the groups, and each user's group or `NOBODY`."""
-    network, found = snapper.network, spots != NOWHERE
-    phi = correlate(preferences.matters, np.ones(len(spots)))
-    ones = np.ones(int(found.sum()))
-    people = People(space[found], merge_close(spots[found]), preferences.key[found], ones)
+    weight: Floats | None = None,
+) -> tuple[Groups, Labels]:
+    """Group real users. Return the groups, and each user's group or `NOBODY`.
+
+    A user with a survey `weight` counts as that many people, so one of weight 0 is in no group.
+    """
+    weight = np.ones(len(spots)) if weight is None else weight
+    network, found = snapper.network, (spots != NOWHERE) & (weight > 0)
+    phi = correlate(preferences.matters, weight)
+    people = People(space[found], merge_close(spots[found]), preferences.key[found], weight[found])
+    if options.smallest <= 1:  # a group of one will do, however little that one weighs
+        options = replace(options, smallest=0.0)
     grouping = group_people(snapper, people, phi, options, progress.part(0, 0.75))
     group, count = grouping.group, len(grouping.centre)
 
     graph = Graph.through(network, people.spot, grouping.centre).in_metres
     centres, members = graph.node_at(grouping.centre)[group], graph.node_at(people.spot)
     distance = pair_costs(graph, centres, members, np.inf, progress.part(0.75, 1))
-    size, radius = sum_by(group, ones, count), np.zeros(count)
+    size, radius = sum_by(group, people.weight, count), np.zeros(count)
     np.maximum.at(radius, group, distance)
-    shares = sum_by(group, preferences.matters[found], count) / size[:, None]
-    is_key = people.key[:, None] == np.arange(len(preferences.items))
-    key_shares = sum_by(group, is_key, count) / size[:, None]
-    membership = np.full(len(spots), NOBODY)
+    millimetres = sum_by(group, np.rint(distance * 1000) * people.weight, count) / size
+    chains, weights = pool_tastes(preferences.take(found), people.weight, group, grouping.key)
+    membership = np.full(len(spots), NOBODY, dtype=np.int64)
     membership[found] = group
-    groups = Groups(
-        xy=network.xy_at(grouping.centre),
-        size=size,
-        chains=order_chains(preferences.items, grouping.key, shares),
-        radius=round_up(radius),
-        mean_distance=np.round(sum_by(group, np.rint(distance * 1000), count) / size / 1000, 2),
-        weights=_by_item(preferences.items, shares + key_shares),
-    )
-    return groups, membership
+    xy, mean = network.xy_at(grouping.centre), np.round(millimetres / 1000, 2)
+    return Groups(xy, size, chains, round_up(radius), mean, weights), membership

@@ -7,27 +7,43 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.spatial import cKDTree
 
-from ..arrays import Floats, Ints, distinct, least_by, mean_by, place_in_run, sum_by
+from ..arrays import (
+    Array,
+    Floats,
+    Ints,
+    Labels,
+    Metres,
+    Rows,
+    Space,
+    distinct,
+    least_by,
+    mean_by,
+    place_in_run,
+    sum_by,
+)
 from ..network.earth import Plane
 from ..progress import Progress
 from .people import OTHER_PRIORITY, People
 
 FAR = 1e8  # metres: further than any two points on Earth
-BATCH = 0.3  # of the light groups, dissolved in one round
-SMALLEST_BATCH = 0.02  # of all the groups
+BATCH = 0.3  # of the light groups, dissolved in one round: their people may fill the others
+SMALLEST_BATCH = 0.02  # of all the groups, so that the last few do not take a round each
 SWAP_ROUNDS = 3, 30  # fewest and most
 SWAP_WORK = 62_000  # sites times rounds; with many groups a trial seldom wins as a whole
 SWAP_SHARE = 0.2  # of the centres, at most, in one round
-SITES_A_GROUP = 16
-FEWEST_SITES = 1000
+SPARE_OFFERS = 20  # sites tried beyond one for each centre, so that few centres have a choice too
+OFFERS_A_SITE = 4  # the nearest offers from which a site could gain
+SITES_A_GROUP = 16  # enough to place a border between two groups
+FEWEST_SITES = 1000  # below this, merging people into sites saves no time
+THREADS_FROM = 3000  # queries; fewer are done before the threads have started
 
 
 @dataclass(frozen=True)
 class _Centres:
-    space: Floats
+    space: Space
     key: Ints
 
-    def without(self, rows: Ints) -> _Centres:
+    def without(self, rows: Rows) -> _Centres:
         return _Centres(np.delete(self.space, rows, axis=0), np.delete(self.key, rows))
 
 
@@ -36,12 +52,17 @@ class _Layout:
     """Centres, and for each site its group and its trip to that group's centre."""
 
     centres: _Centres
-    group: Ints
-    trip: Floats
+    group: Labels
+    trip: Metres
 
 
 def light_groups(
-    weight: Floats, group: Ints, component: Ints, smallest: float, share: float, fewest: float = 0
+    weight: Floats,
+    group: Labels,
+    component: Labels,
+    smallest: float,
+    share: float,
+    fewest: float = 0,
 ) -> Ints:
     """Return the lightest `share` of the light groups in each component, sparing its heaviest.
 
@@ -59,7 +80,12 @@ def light_groups(
 
 
 def lay_out(
-    people: People, group: Ints, component: Ints, smallest: float, radius: float, progress: Progress
+    people: People,
+    group: Labels,
+    component: Labels,
+    smallest: float,
+    radius: float,
+    progress: Progress,
 ) -> Ints:
     """Dissolve the light groups, lightest first, and move the other centres to shorten trips."""
     # Components are set far apart, so that one tree serves them all.
@@ -80,16 +106,16 @@ def lay_out(
     return _join(people, best.centres).group
 
 
-def _by_key(space: Floats, key: Ints) -> Floats:
+def _by_key(space: Space, key: Ints) -> Floats:
     """Set keys far apart, so that a search finds only those with the same key."""
     return space + np.outer(key, (0, FAR, 0))
 
 
-def _pool(people: People, component: Ints, smallest: float) -> tuple[People, Ints]:
+def _pool(people: People, component: Labels, smallest: float) -> tuple[People, Ints]:
     """Merge close neighbours with one key into sites, several for each group that can be filled."""
-    runs = 2 ** int(
-        np.log2(max(float(people.weight.sum()) / smallest * SITES_A_GROUP, FEWEST_SITES)) + 0.5
-    )
+    wanted = max(float(people.weight.sum()) / smallest * SITES_A_GROUP, FEWEST_SITES)
+    # The tree halves its points again and again, so a power of two cuts its order into its boxes.
+    runs = min(2 ** int(np.log2(wanted) + 0.5), len(people.key))
     tree = cKDTree(np.round(_by_key(people.space, people.key), 1), leafsize=1)
     sample, site = distinct(np.argsort(tree.indices) * runs // tree.n, people.key, component)
     space = mean_by(site, people.space, people.weight, len(sample))
@@ -97,7 +123,7 @@ def _pool(people: People, component: Ints, smallest: float) -> tuple[People, Int
     return replace(people.take(sample), space=space, weight=weight), component[sample]
 
 
-def _centres_of(people: People, group: Ints) -> _Centres:
+def _centres_of(people: People, group: Labels) -> _Centres:
     names, group = np.unique(group, return_inverse=True)
     return _Centres(
         mean_by(group, people.space, people.weight, len(names)),
@@ -107,7 +133,7 @@ def _centres_of(people: People, group: Ints) -> _Centres:
 
 def _nearest(people: People, centres: _Centres, ranks: list[int]) -> tuple[Floats, Ints]:
     """Return trips to the nearest centres with each person's key, then to those with any key."""
-    workers = -1 if len(people.key) > 3000 else 1
+    workers = -1 if len(people.key) > THREADS_FROM else 1
     gap, near = cKDTree(centres.space).query(people.space, ranks, workers=workers)
     same_key = cKDTree(_by_key(centres.space, centres.key))
     own_gap, own = same_key.query(_by_key(people.space, people.key), ranks, workers=workers)
@@ -121,7 +147,7 @@ def _join(people: People, centres: _Centres) -> _Layout:
 
 
 def _settle(
-    sites: People, home: Ints, centres: _Centres, smallest: float, progress: Progress
+    sites: People, home: Labels, centres: _Centres, smallest: float, progress: Progress
 ) -> _Layout:
     """Move centres and dissolve batches of light groups until none is left."""
     group, rounds = _join(sites, _centres_of(sites, _join(sites, centres).group)).group, 0
@@ -143,32 +169,55 @@ def _swap(
 ) -> _Centres:
     """Move a few of the least missed centres to the sites where they would save the most.
 
-    A site that is further than `far` from its centre gets a new centre, and none is taken away.
+    A site that is further than `far` metres from its centre gets a new centre, and none is taken
+    away for it.
     """
-    count, burden = len(layout.centres.key), sites.weight * layout.trip + 1e-9
-    offers = np.unique(rng.choice(len(burden), count + 20, p=burden / burden.sum()))
-    apart = _by_key(sites.space, sites.key)
-    gap, near = cKDTree(apart[offers]).query(apart, 4)
-    saving = np.maximum(layout.trip[:, None] - gap, 0)
-    gain, won = (
-        sum_by(near.ravel(), (sites.weight[:, None] * each).ravel(), len(offers) + 1)[:-1]
-        for each in (saving, saving > 0)
-    )
-    gain *= np.minimum(won / smallest, 1) * rng.uniform(0.5, 1, len(offers))
-    leaders = least_by(layout.group[offers], -gain)
-
-    trips, near = _nearest(sites, layout.centres, [1, 2])
-    next_trip = np.where(near == layout.group[:, None], np.inf, trips).min(axis=1)
-    loss = sum_by(layout.group, sites.weight * (next_trip - layout.trip), count)
-    wanted = 1 + int(count * SWAP_SHARE * rng.random())
-    new = offers[leaders[np.argsort(-gain[leaders], kind="stable")[:wanted]]]
-    # The most missed centre of each component stays.
-    home = np.rint(layout.centres.space[:, 0] / FAR).astype(np.int64)
-    spare = np.delete(np.arange(count), least_by(home, -loss))
-    spare = spare[np.argsort(loss[spare] * rng.uniform(0.5, 1, len(spare)), kind="stable")]
-    near_enough = np.flatnonzero(layout.trip[new] <= far)
-    new = np.delete(new, near_enough[len(spare) :])
-    kept = layout.centres.without(spare[: len(near_enough)])
+    promising = _promising_sites(sites, layout, smallest, rng)
+    new = promising[: 1 + int(len(layout.centres.key) * SWAP_SHARE * rng.random())]
+    spare = _least_missed(sites, layout, rng)
+    # Each of the other new centres needs a spare one to take the place of.
+    replacing = np.flatnonzero(layout.trip[new] <= far)
+    new = np.delete(new, replacing[len(spare) :])
+    kept = layout.centres.without(spare[: len(replacing)])
     return _Centres(
         np.concatenate([kept.space, sites.space[new]]), np.concatenate([kept.key, sites.key[new]])
     )
+
+
+def _promising_sites(
+    sites: People, layout: _Layout, smallest: float, rng: np.random.Generator
+) -> Rows:
+    """Return sites for new centres, at most one in each group, by the travel they would save."""
+    # As in k-means++, a site is offered the more often the further its people now go.
+    burden = sites.weight * layout.trip + 1e-9
+    draws = len(layout.centres.key) + SPARE_OFFERS
+    offers = np.unique(rng.choice(len(burden), draws, p=burden / burden.sum()))
+    apart = _by_key(sites.space, sites.key)
+    gap, offer = cKDTree(apart[offers]).query(apart, OFFERS_A_SITE)
+    saving = np.maximum(layout.trip[:, None] - gap, 0)
+
+    def total(amount: Array) -> Floats:
+        # The tree names a missing neighbour by the number after the last offer.
+        return sum_by(offer.ravel(), (sites.weight[:, None] * amount).ravel(), len(offers) + 1)[:-1]
+
+    # A centre that wins too few people is likely to be dissolved again.
+    survival = np.minimum(total(saving > 0) / smallest, 1)
+    gain = total(saving) * (survival * _jitter(len(offers), rng))
+    leaders = least_by(layout.group[offers], -gain)
+    return offers[leaders[np.argsort(-gain[leaders], kind="stable")]]
+
+
+def _least_missed(sites: People, layout: _Layout, rng: np.random.Generator) -> Rows:
+    """Order the centres by the travel that losing each would add. One in each component stays."""
+    count = len(layout.centres.key)
+    trips, near = _nearest(sites, layout.centres, [1, 2])
+    next_trip = np.where(near == layout.group[:, None], np.inf, trips).min(axis=1)
+    loss = sum_by(layout.group, sites.weight * (next_trip - layout.trip), count)
+    component = np.rint(layout.centres.space[:, 0] / FAR).astype(np.int64)
+    spare = np.delete(np.arange(count), least_by(component, -loss))
+    return spare[np.argsort(loss[spare] * _jitter(len(spare), rng), kind="stable")]
+
+
+def _jitter(count: int, rng: np.random.Generator) -> Floats:
+    """Return factors that shake up a ranking, so that a failed trial is not simply repeated."""
+    return rng.uniform(0.5, 1, count)

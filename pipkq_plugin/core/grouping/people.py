@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array, Bools, Floats, Ints, sum_by
+from ..arrays import Array, Bools, Floats, Ints, Labels, Space, Spots, sum_by
 
 OTHER_PRIORITY = 3.0  # how many times as far a centre with an unrelated key counts
 
@@ -15,8 +15,8 @@ OTHER_PRIORITY = 3.0  # how many times as far a centre with an unrelated key cou
 class People:
     """Where each person is in space, their spot, key preference and weight."""
 
-    space: Floats
-    spot: Ints
+    space: Space
+    spot: Spots
     key: Ints
     weight: Floats
 
@@ -24,10 +24,10 @@ class People:
         """Return the given rows."""
         return People(self.space[rows], self.spot[rows], self.key[rows], self.weight[rows])
 
-    def commonest_keys(self, group: Ints, count: int) -> Ints:
+    def commonest_keys(self, group: Labels, count: int) -> Ints:
         """Return each group's heaviest key preference, with ties in item order."""
         keys = int(self.key.max(initial=0)) + 1
-        weight = sum_by(group * keys + self.key, self.weight, count * keys)
+        weight = sum_by(group.astype(np.int64) * keys + self.key, self.weight, count * keys)
         return weight.reshape(count, keys).argmax(axis=1)
 
 

@@ -4,7 +4,18 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..arrays import Floats, Ints, distinct, expand, least_by, mean_by, norms, offsets, sum_by
+from ..arrays import (
+    Floats,
+    Ints,
+    distinct,
+    expand,
+    least_by,
+    mean_by,
+    norms,
+    offsets,
+    pair_keys,
+    sum_by,
+)
 from ..network.graph import Graph
 from ..network.search import search
 from ..progress import Progress
@@ -23,13 +34,13 @@ def seed_groups(
     """
     # People with one spot and key stay together, so they are handled as one site.
     node = graph.node_at(people.spot)
-    sample, site = distinct(node * len(phi) + people.key)
+    sample, site = distinct(pair_keys(node, people.key))
     node, key = node[sample], people.key[sample]
     weight, space = sum_by(site, people.weight, len(sample)), graph.space_of(node)
     grid = np.floor(space / max(radius, 0.001))
     _, cell = distinct(*grid.T, graph.network.component_at(people.spot[sample]), key)
 
-    group, count = np.full(len(sample), UNASSIGNED), 0
+    group, count = np.full(len(sample), UNASSIGNED, dtype=np.int64), 0
     while len(free := np.flatnonzero(group == UNASSIGNED)):
         seeds = free[_densest_first(space[free], weight[free], cell[free])]
         done = 1 - len(free) / len(group)

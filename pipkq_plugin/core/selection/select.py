@@ -2,23 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from enum import IntEnum
 
 import numpy as np
 
 from .. import limits
-from ..arrays import Floats, Ints, place_in_run
-from ..grouping.groups import Chain
+from ..arrays import Floats, Ints, Metres, count_up, place_in_run
+from ..grouping.groups import Chain, Weights
 from ..network.nearest import Ranking
 from ..network.places import PlacedGraph
 from ..network.voronoi import Voronoi
-from ..preferences.answers import DISTANCE
 from ..progress import SILENT, Progress, map_on_threads
-from .candidates import candidate_nodes
-from .tiers import first_by_tier, preference_scores
+from .best_match import WIDER_POOL, pick_best_matches
+from .by_tier import pick_by_tier
+from .candidates import Candidates, Picks, cheapest_candidates, reduced_candidates
+from .match import Matcher
+from .merit import Scale
 
-CROWDED = 8  # places a spot, from which answers are worth remembering
+
+class Order(IntEnum):
+    """How a group's places are ranked. The first two go tier by tier."""
+
+    NEAREST = 0
+    PREFERENCE = 1
+    BEST_MATCH = 2
 
 
 @dataclass(frozen=True)
@@ -29,103 +38,82 @@ class SelectionOptions:
     pool: int = 5
     relaxation: float = 0.1
     max_cost: float = np.inf
-    by_preference: bool = False
+    order: int = Order.NEAREST
 
 
 @dataclass(frozen=True)
 class Selection(Ranking):
-    """A ranking whose origins are groups, with each place's tier."""
+    """A ranking whose origins are groups.
+
+    Attributes
+    ----------
+    tier
+        1 for a place that no candidate beats, 2 for one that only those beat, and so on.
+    match
+        From 0 to 1.
+    matcher
+        The weights and scales behind the matches, from which reasons are given.
+    """
 
     tier: Ints
+    match: Floats
+    matcher: Matcher
 
 
 def select_places(
     placed: PlacedGraph,
-    voronoi: Voronoi,
+    voronoi: Voronoi | None,
     criteria: Mapping[str, Floats],
-    radius: Floats,
+    radius: Metres,
     chains: Sequence[Chain],
     options: SelectionOptions,
     progress: Progress = SILENT,
+    weights: Weights | None = None,
 ) -> Selection:
     """Reduce, refine and rank (algorithm 3) for the groups that are the origins of `placed`.
 
     `criteria` holds each place's values, signed so that lower is better, with NaN for missing.
+    Without `weights`, they follow from the chains. `voronoi` is the places' diagram, if at hand.
     """
     most_rows = len(chains) * min(options.k, len(placed.places))
     limits.check(most_rows, limits.ROWS, "rows of RESULTS", "Lower K, or form fewer groups.")
-    refiner = _Refiner(placed, criteria, options)
-    groups: list[int] = []
-    tiers: list[int] = []
-    places = [placed.places[:0]]
-    costs: list[Floats] = [np.empty(0)]
     pool = options.pool * options.k
-    for group, nodes, cost in candidate_nodes(
-        placed, voronoi, radius, pool, options.max_cost, progress
-    ):
-        place, row, tier = refiner.answer(chains[group], nodes, cost)
-        groups += [group] * len(place)
-        tiers += tier
-        places.append(place)
-        costs.append(cost[row])
-    order = np.argsort(groups, kind="stable")
-    origin = np.array(groups, dtype=np.int64)[order]
-    return Selection(
-        origin=origin,
-        rank=place_in_run(origin) + 1,
-        place=np.concatenate(places)[order],
-        cost=np.concatenate(costs)[order],
-        tier=np.array(tiers, dtype=np.int64)[order],
-    )
+    if options.order == Order.BEST_MATCH:
+        batches = cheapest_candidates(placed, WIDER_POOL * pool, options.max_cost, progress)
+    else:
+        voronoi = voronoi or Voronoi.around(placed.graph, placed.place_node)
+        batches = reduced_candidates(placed, voronoi, radius, pool, options.max_cost, progress)
+    return rank_candidates(placed, batches, criteria, chains, weights or {}, options)
 
 
-def spread(values: Floats) -> float:
-    """Return the range from the 5th to the 95th percentile of the values that are present."""
-    present = values[~np.isnan(values)]
-    if not len(present):
-        return 0.0
-    return float(np.ptp(np.percentile(present, (5, 95), overwrite_input=True)))
+def rank_candidates(
+    placed: PlacedGraph,
+    batches: Iterable[tuple[Candidates, Progress]],
+    criteria: Mapping[str, Floats],
+    chains: Sequence[Chain],
+    weights: Weights,
+    options: SelectionOptions,
+) -> Selection:
+    """Refine and rank each batch of candidates, in its own stretch of the progress bar."""
+    scales = dict(zip(criteria, map_on_threads(Scale.of, [*criteria.values()]), strict=True))
+    matcher = Matcher.of(criteria, scales, chains, weights)
+    reach = np.zeros(len(chains))
+    # Where places are few the pool holds them all, and the middle one says better what is far.
+    usual = min(options.pool * options.k, len(placed.places) // 2 + 1)
 
+    def picks() -> Iterator[Picks]:
+        yield Picks(count_up(0), count_up(0), np.empty(0), count_up(0))
+        for batch, progress in batches:
+            reach[batch.groups] = np.maximum(batch.cost_of_rank(usual), placed.graph.resolution)
+            k, relaxation = options.k, options.relaxation
+            if options.order == Order.BEST_MATCH:
+                yield from pick_best_matches(batch, matcher, chains, reach, k, relaxation, progress)
+            else:
+                by_preference = options.order == Order.PREFERENCE
+                yield pick_by_tier(batch, matcher, chains, k, relaxation, by_preference, progress)
 
-class _Refiner:
-    """Ranks one group's candidates at a time."""
-
-    def __init__(
-        self, placed: PlacedGraph, criteria: Mapping[str, Floats], options: SelectionOptions
-    ) -> None:
-        self._placed, self._counts, self._options = placed, placed.counts, options
-        self._values = criteria
-        self._spread = dict(
-            zip(criteria, map_on_threads(spread, [*criteria.values()]), strict=True)
-        )
-        self._known: dict[tuple[Chain, bytes], tuple[Ints, Ints, list[int]]] = {}
-
-    def answer(self, chain: Chain, nodes: Ints, cost: Floats) -> tuple[Ints, Ints, list[int]]:
-        """Return the chosen places, the row of `nodes` that holds each, and their tiers."""
-        # The factor above 1 lets a difference that equals its tolerance count as within it.
-        step = self._options.relaxation / max(len(chain) - 1, 1) * (1 + 1e-9)
-        spreads = {**self._spread, DISTANCE: float(cost.max())}
-        tolerance = np.array([step * i * spreads[item] for i, item in enumerate(chain)])
-        if self._counts[nodes].sum() < CROWDED * len(nodes):
-            return self._rank(chain, nodes, cost, tolerance)
-        # With many places on few spots, groups that see the spots alike get the same answer.
-        slack = tolerance[chain.index(DISTANCE)] if DISTANCE in chain else 0.0
-        view = np.sort(cost).searchsorted(np.concatenate([cost, cost + slack]), side="right")
-        key = chain, nodes.tobytes() + view.tobytes()
-        if key not in self._known:
-            self._known[key] = self._rank(chain, nodes, cost, tolerance)
-        return self._known[key]
-
-    def _rank(
-        self, chain: Chain, nodes: Ints, cost: Floats, tolerance: Floats
-    ) -> tuple[Ints, Ints, list[int]]:
-        row, place = self._placed.places_at(nodes)
-        order = np.lexsort((place, cost[row]))
-        row, place = row[order], place[order]
-        values = np.array([cost[row] if i == DISTANCE else self._values[i][place] for i in chain])
-        values[np.isnan(values)] = np.inf
-        if self._options.by_preference:
-            order = np.argsort(preference_scores(values), kind="stable")
-            row, place, values = row[order], place[order], values.take(order, axis=1)
-        chosen, tiers = first_by_tier(values, tolerance, self._options.k)
-        return place[chosen], row[chosen], tiers
+    group, place, cost, tier = (np.concatenate(column) for column in zip(*picks(), strict=True))
+    order = np.argsort(group, kind="stable")
+    group, place, cost = group[order], place[order], cost[order]
+    match = matcher.match(group, place, cost, reach[group])
+    return Selection(group, place_in_run(group) + 1, place, cost, tier[order], match, matcher)

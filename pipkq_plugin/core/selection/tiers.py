@@ -10,9 +10,19 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints, run_starts
 
-PAIRS_AT_ONCE = 65_536
-FEW_PAIRS = 16_384
-FEWEST_AT_ONCE = 16
+PAIRS_AT_ONCE = 65_536  # comparisons whose flags still fit in the processor's cache
+FEW_PAIRS = 16_384  # up to here, comparing everything costs less than ruling rivals out first
+FEWEST_AT_ONCE = 16  # candidates tested together, so that numpy's overhead is shared
+
+
+def tolerances(spread: Floats, relaxation: float) -> Floats:
+    """Return each item's tolerance: none for the key, and `relaxation` spreads for the last.
+
+    The first axis of `spread` runs along the chain.
+    """
+    # The factor above 1 lets a difference that equals its tolerance count as within it.
+    step = relaxation / max(len(spread) - 1, 1) * (1 + 1e-9)
+    return (step * np.arange(len(spread)) * spread.T).T
 
 
 def first_by_tier(values: Floats, tolerance: Floats, k: int) -> tuple[list[int], list[int]]:

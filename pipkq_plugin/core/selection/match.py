@@ -1,0 +1,75 @@
+"""How well a place matches a group: its merit on the group's items, discounted for the trip."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import CostArray, Floats, Rows
+from ..grouping.groups import Chain, Weights
+from ..preferences.answers import DISTANCE
+from .merit import Scale
+
+# At a cost of x reaches, merit is divided by 1 + aversion * x**2. The square lets a short detour
+# go almost free and still rules out the far side of town. benchmarks/fit.py set these.
+LEAST_AVERSION = 0.06
+DISTANCE_AVERSION = 0.2  # more, times the share of the group's weight that is on distance
+DECIMALS = 9  # matches that agree this far are tied, whatever order their sums were taken in
+
+
+@dataclass(frozen=True)
+class Matcher:
+    """The groups' weights and the places' values.
+
+    Attributes
+    ----------
+    criteria, scales
+        For each criterion, every place's value (lower is better, NaN missing) and their scale.
+    shares
+        For each criterion and `DISTANCE`, the share of each group's weight that is on it.
+    """
+
+    criteria: Mapping[str, Floats]
+    scales: Mapping[str, Scale]
+    shares: Weights
+
+    @classmethod
+    def of(
+        cls,
+        criteria: Mapping[str, Floats],
+        scales: Mapping[str, Scale],
+        chains: Sequence[Chain],
+        weights: Weights,
+    ) -> Matcher:
+        """Use the weights, or the chains where there are none. Unknown items weigh nothing."""
+        weights = weights or weights_from_chains(chains)
+        items = (*criteria, DISTANCE)
+        table = np.array([weights.get(item, np.zeros(len(chains))) for item in items])
+        table[-1, ~table.any(axis=0)] = 1.0
+        return cls(criteria, scales, dict(zip(items, table / table.sum(axis=0), strict=True)))
+
+    def match(self, group: Rows, place: Rows, cost: CostArray, reach: CostArray) -> Floats:
+        """Return the match, from 0 to 1, of places at these costs. The arguments broadcast."""
+        # Every place has full merit on distance. A group that minds it is thus less moved by the
+        # criteria, as well as more averse to the trip.
+        on_distance = self.shares[DISTANCE][group]
+        merit = on_distance + np.zeros(place.shape)
+        is_used = np.zeros(place.max(initial=0) + 1, dtype=bool)
+        is_used[place] = True
+        used, of_place = np.flatnonzero(is_used), np.empty(len(is_used))
+        for item, values in self.criteria.items():
+            of_place[used] = self.scales[item].merit(values[used])
+            merit += self.shares[item][group] * of_place[place]
+        aversion = LEAST_AVERSION + DISTANCE_AVERSION * on_distance
+        return (merit / (1 + aversion * (cost / reach) ** 2)).round(DECIMALS)
+
+
+def weights_from_chains(chains: Sequence[Chain]) -> Weights:
+    """Weigh each chain's key 2 and its other items 1."""
+    items = dict.fromkeys(item for chain in set(chains) for item in chain)
+    return {
+        item: np.array([(item in chain) + (item == chain[0]) for chain in chains], dtype=float)
+        for item in items
+    }

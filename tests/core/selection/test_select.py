@@ -1,0 +1,76 @@
+"""Stage 3 against brute force, and on streets where the sensible answer is plain."""
+
+import numpy as np
+import pytest
+
+from pipkq_plugin.core.selection import best_match, candidates
+from pipkq_plugin.core.selection.select import Order, SelectionOptions, select_places
+from tests.core.network.support import drawn, place
+from tests.core.selection.town import NETWORK, Town, assert_same, rows_of
+from tests.reference import selection as reference
+
+STREET = drawn([[(0, 0), (20_000, 0)]])
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_best_matches_equal_brute_force(seed, monkeypatch):
+    if seed % 2:
+        monkeypatch.setattr(candidates, "PAIRS_AT_ONCE", 30)
+        monkeypatch.setattr(best_match, "CELLS_AT_ONCE", 50)
+    town = Town(seed, places=(60, 60, 5, 150)[seed % 4])
+    k, pool, relaxation = (town.random.choice(each) for each in ([1, 3, 12], [1, 5], [0, 0.1, 0.6]))
+    limit = 150 if seed % 5 == 0 else np.inf
+    centres, (chains, weights) = town.junctions(8), town.tastes(8)
+    options = SelectionOptions(int(k), int(pool), relaxation, limit, Order.BEST_MATCH)
+    placed = place(NETWORK, town.places, centres)
+    found = select_places(
+        placed, None, town.criteria, np.zeros(8), chains, options, weights=weights
+    )
+    for group, chain in enumerate(chains):
+        own = {item: values[group] for item, values in weights.items()}
+        costs = town.costs(centres[group], limit)
+        expected = reference.best_matches(
+            costs, town.by_id, chain, own, k, pool, relaxation, len(town.places)
+        )
+        assert_same(rows_of(found, group), expected)
+
+
+@pytest.mark.parametrize("order", [Order.NEAREST, Order.PREFERENCE])
+@pytest.mark.parametrize("seed", range(4))
+def test_tiers_of_the_whole_town_equal_brute_force(seed, order):
+    town = Town(seed, places=40)
+    centres, (chains, _) = town.junctions(3), town.tastes(3)
+    placed, options = place(NETWORK, town.places, centres), SelectionOptions(6, 1, order=order)
+    found = select_places(placed, None, town.criteria, np.full(3, 5000.0), chains, options)
+    spread = reference.spreads(town.by_id)
+    for group, chain in enumerate(chains):
+        costs = town.costs(centres[group])
+        expected = reference.answer(costs, town.by_id, spread, chain, 6, 0.1, order)
+        assert list(map(tuple, rows_of(found, group)[:, :3].tolist())) == expected
+
+
+def first_on_the_street(metres, price, chain, radius=0.0):
+    placed = place(STREET, [(x, 0) for x in metres], [(0, 0)])
+    options = SelectionOptions(1, order=Order.BEST_MATCH)
+    criteria = {"price": np.array(price, dtype=float)}
+    return select_places(placed, None, criteria, np.array([radius]), [chain], options).place[0]
+
+
+def test_a_short_detour_is_worth_a_bargain_but_a_trip_across_town_is_not():
+    metres, price = [100, 200, 300, 400, 500, 11_000], [246, 90, 45, 80, 70, 44]
+    assert first_on_the_street(metres, price, ("price",), radius=12_000) == 2
+
+
+def test_those_who_put_distance_first_go_less_far_for_a_small_saving():
+    metres, price = [50, 400, 500, 600, 700, 800, 900, 950], [11, 10, 20, 30, 40, 50, 60, 70]
+    assert first_on_the_street(metres, price, ("price", "distance")) == 1
+    assert first_on_the_street(metres, price, ("distance", "price")) == 0
+
+
+@pytest.mark.parametrize("order", Order)
+@pytest.mark.parametrize(("places", "centres"), [([], [(0, 0)]), ([(0, 0)], []), ([], [])])
+def test_no_places_or_no_groups_give_no_rows(places, centres, order):
+    placed, criteria = place(STREET, places, centres), {"price": np.ones(len(places))}
+    radius, chains = np.zeros(len(centres)), [("price",)] * len(centres)
+    found = select_places(placed, None, criteria, radius, chains, SelectionOptions(order=order))
+    assert len(found.place) == len(found.match) == 0
