@@ -3,132 +3,182 @@
 A blank is decided by a vote of rules such as "taste and not price -> service", one grown from each
 of the person's answers. Support and confidence are counted among the people who answered all of a
 rule's items, so blanks do not deflate them.
+
+The items that a rule may test are its item's *clues*. A rule is a number in base 3, with a digit
+for each clue: `NO`, `YES`, or `ANY` if it does not test that clue. So all the rules for one item
+fit in one array, and adding a condition is adding a number.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import rel_entr
 
 from ..arrays import Bools, Floats, Ints, sum_by
 from ..progress import Progress, map_on_threads
-from .answers import NO, UNKNOWN, YES
+from .answers import NO, UNKNOWN, YES, Cells, Items, Weights
 from .rules import SLACK, Rule
 
-MOST_CLUES = 10
+Rules = Ints  # rules as numbers in base 3
+ByRule = Floats  # one value for every possible rule, indexed by its number
+
 ANY = 2
+MOST_CLUES = 10  # 3**10 rules an item are still counted in milliseconds
 FEW_ROWS = 1_000  # for which threads cost more than they save
 # A condition is added only if the rule's evidence beats chance by this log-likelihood ratio.
 MIN_EVIDENCE = 1.5
+# Per person. Rounding can make a surprise infinite, and infinity times nobody is NaN.
+MOST_SURPRISE = 1e3
+
+
+class _Votes(NamedTuple):
+    """The rules that vote on one item's blanks. Rows with the same answers to the clues are a kind.
+
+    `kind_of_row` has one entry a blank row. `kind` and `rule` have one a vote.
+    """
+
+    kind_of_row: Ints
+    kind: Ints
+    rule: Rules
 
 
 class _ItemRules:
-    """All rules for one item. A rule is a number in base 3, whose digits are a clue's answer."""
+    """The support and confidence of every rule that concludes one item."""
 
     def __init__(
-        self, cells: Ints, weight: Floats, item: int, clues: Ints, min_support: float
+        self, cells: Cells, weight: Weights, item: int, clues: Items, min_support: float
     ) -> None:
-        self.clues, self.place = clues, 3 ** np.arange(len(clues))
-        size, given = 3 ** len(clues), self._conditions(cells)
-        yes, no = (sum_by(given, weight * (cells[:, item] == said), size) for said in (YES, NO))
-        answered = yes + no
-        for value in self.place:
-            for counts in (yes, answered):
-                by_digit = counts.reshape(-1, 3, value)
-                by_digit[:, ANY] = by_digit.sum(axis=1)
-        asked = answered.copy()
-        for value in self.place:
-            by_digit = asked.reshape(-1, 3, value)
-            by_digit[:, :ANY] = by_digit[:, :ANY].sum(axis=1, keepdims=True)
-        self.confidence = yes / np.maximum(answered, SLACK)
-        self.support = answered / np.maximum(asked, SLACK)
-        self._people = answered * (self.support >= min_support - SLACK)
+        self.clues = clues
+        self._place_value = 3 ** np.arange(len(clues), dtype=np.int64)
+        count, fullest = 3 ** len(clues), self._fullest_rules(cells)
+        yes, no = (sum_by(fullest, weight * (cells[:, item] == said), count) for said in (YES, NO))
+        # Of those who answered the item: who meets a rule's conditions, and who said yes too.
+        meeting, agreeing = self._meeting(yes + no), self._meeting(yes)
+        asked = self._either_way(meeting)
+        self.confidence: ByRule = agreeing / np.maximum(meeting, SLACK)
+        self.support: ByRule = meeting / np.maximum(asked, SLACK)
+        self._people: ByRule = meeting * (self.support >= min_support - SLACK)  # 0 if unusable
 
-    def digits(self, rules: Ints) -> Ints:
-        """Return each rule's answer to each clue."""
-        return rules[:, None] // self.place % 3
+    def digits(self, rules: Rules) -> Ints:
+        """Return what each rule asks of each clue, in the shape (rules, clues)."""
+        return rules[:, None] // self._place_value % 3
 
-    def voters(self, cells: Ints) -> tuple[Ints, Ints, Ints]:
-        """Return each row's kind, and the pairs of a kind and a rule that votes for it."""
-        conditions, kind = np.unique(self._conditions(cells), return_inverse=True)
-        digits, empty = self.digits(conditions), len(self.support) - 1
-        starts = empty + (digits - ANY) * self.place
-        usable = (digits != ANY) & (self._people[starts] > 0)
+    def votes(self, cells: Cells) -> _Votes:
+        """Find the rules that vote for rows in which the item is blank."""
+        fullest, kind_of_row = np.unique(self._fullest_rules(cells), return_inverse=True)
+        answers = self.digits(fullest)
+        unconditional = len(self.support) - 1  # every digit is ANY
+        one_condition = unconditional + (answers - ANY) * self._place_value
+        usable = (answers != ANY) & (self._people[one_condition] > 0)
         # Someone with no usable answer gets the rule without conditions: the column's majority.
-        person, clue = np.nonzero(np.column_stack([usable, ~usable.any(axis=1)]))
-        rules = np.column_stack([starts, np.full(len(starts), empty)])[person, clue]
+        kind, start = np.nonzero(np.column_stack([usable, ~usable.any(axis=1)]))
+        starts = np.column_stack([one_condition, np.full(len(fullest), unconditional)])
+        return _Votes(kind_of_row, kind, self._grown(starts[kind, start], answers[kind]))
+
+    def _grown(self, rules: Rules, answers: Ints) -> Rules:
+        """Add to each rule the most telling of its person's answers, for as long as one tells."""
         growing = np.arange(len(rules) if len(self.clues) else 0)
         while len(growing):
             rule = rules[growing]
-            # Each of the person's answers that the rule lacks gives a narrower rule.
-            narrower = rule[:, None] + (digits[person[growing]] - self.digits(rule)) * self.place
+            # Setting one digit to the person's answer narrows the rule. Where the digit already is
+            # that answer the rule stays the same, and has no evidence.
+            narrower = rule[:, None] + (answers[growing] - self.digits(rule)) * self._place_value
             new, old = self.confidence[narrower], self.confidence[rule, None]
-            surprise = np.minimum(rel_entr(new, old) + rel_entr(1 - new, 1 - old), 1e3)
+            # The divergence of the two confidences, times the people, is the log-likelihood ratio.
+            surprise = np.minimum(rel_entr(new, old) + rel_entr(1 - new, 1 - old), MOST_SURPRISE)
             evidence = self._people[narrower] * surprise
             grows = evidence.max(axis=1) > MIN_EVIDENCE
             growing = growing[grows]
             rules[growing] = narrower[grows, evidence[grows].argmax(axis=1)]
-        return kind, person, rules
+        return rules
 
-    def _conditions(self, cells: Ints) -> Ints:
-        return np.where(cells[:, self.clues] == UNKNOWN, ANY, cells[:, self.clues]) @ self.place
+    def _fullest_rules(self, cells: Cells) -> Rules:
+        """Return for each row the rule that tests every clue which the row answers."""
+        answers = cells[:, self.clues]
+        return np.where(answers == UNKNOWN, ANY, answers) @ self._place_value
+
+    def _meeting(self, by_fullest: ByRule) -> ByRule:
+        """Turn the weight of people by their fullest rule into that of all who meet each rule."""
+        weight = by_fullest.copy()
+        for value in self._place_value:
+            # The middle axis of this view is one clue's digit. ANY is met by a no, a yes and a
+            # blank, and summing clue after clue covers every mix of them.
+            by_digit = weight.reshape(-1, 3, value)
+            by_digit[:, ANY] = by_digit.sum(axis=1)
+        return weight
+
+    def _either_way(self, meeting: ByRule) -> ByRule:
+        """Return the weight of those who answered all the clues that a rule tests, either way."""
+        weight = meeting.copy()
+        for value in self._place_value:
+            by_digit = weight.reshape(-1, 3, value)
+            by_digit[:, :ANY] = by_digit[:, :ANY].sum(axis=1, keepdims=True)
+        return weight
 
 
 class AnswerRules:
     """An item matters when the mean confidence of the person's rules for it is high enough."""
 
     def __init__(
-        self, cells: Ints, weight: Floats, min_support: float, min_confidence: float
+        self, cells: Cells, weight: Weights, min_support: float, min_confidence: float
     ) -> None:
-        signs = np.where(cells == UNKNOWN, 0.0, 2.0 * cells - 1)
-        answered = np.abs(signs)
-        mean = weight @ signs / np.maximum(weight @ answered, SLACK)
-        centred = (signs - mean) * answered
-        # Rounded, so that the order of rows cannot reorder equal clues.
-        likeness = np.round(np.abs((centred.T * weight) @ centred), 6)
-        self._by_item = []
-        for item in range(cells.shape[1]):
-            others = np.argsort(-likeness[item], kind="stable")
-            clues = np.sort(others[others != item][:MOST_CLUES])
-            self._by_item.append(_ItemRules(cells, weight, item, clues, min_support))
+        self._by_item = [
+            _ItemRules(cells, weight, item, clues, min_support)
+            for item, clues in enumerate(_choose_clues(cells, weight))
+        ]
         self._min_confidence = min_confidence - SLACK
 
-    def predict(self, cells: Ints, progress: Progress) -> Bools:
-        """Mark the blanks whose rules are confident that the item matters."""
+    def predict(self, cells: Cells, progress: Progress) -> Bools:
+        """Mark, in the shape of `cells`, the blanks whose rules are confident that they matter."""
         matters = np.zeros(cells.shape, dtype=bool)
-        for item, table, blank, (kind, voter, rules) in self._votes(cells, progress):
-            confidence = np.bincount(voter, table.confidence[rules]) / np.bincount(voter)
-            matters[blank, item] = confidence[kind] >= self._min_confidence
+        for item, rules, blank, votes in self._votes(cells, progress):
+            mean = np.bincount(votes.kind, rules.confidence[votes.rule]) / np.bincount(votes.kind)
+            matters[blank, item] = mean[votes.kind_of_row] >= self._min_confidence
         return matters
 
-    def explain(self, cells: Ints, counts: Ints, progress: Progress) -> list[Rule]:
-        """List the rules that voted on a blank, either way."""
+    def explain(self, cells: Cells, counts: Ints, progress: Progress) -> list[Rule]:
+        """List the rules that voted on a blank, either way. A row stands for `counts` rows."""
         found = []
-        for item, table, blank, (kind, *pairs) in self._votes(cells, progress):
-            voter, rules = np.unique(pairs, axis=1)
-            votes = sum_by(rules, np.bincount(kind, counts[blank])[voter], len(table.support))
-            used = np.flatnonzero(votes)
-            yes, no = ((table.digits(used) == said) @ (1 << table.clues) for said in (YES, NO))
+        for item, rules, blank, votes in self._votes(cells, progress):
+            # Two of a person's rules may have grown into one, which then decided one cell.
+            kind, rule = np.unique([votes.kind, votes.rule], axis=1)
+            rows_of_kind = np.bincount(votes.kind_of_row, counts[blank])
+            decided = sum_by(rule, rows_of_kind[kind], len(rules.support))
+            used = np.flatnonzero(decided)
+            yes, no = ((rules.digits(used) == said) @ (1 << rules.clues) for said in (YES, NO))
             columns = (
                 yes,
                 no,
                 np.full(len(used), 1 << item),
-                table.support[used],
-                table.confidence[used],
-                votes[used].astype(int),
+                rules.support[used],
+                rules.confidence[used],
+                decided[used].astype(np.int64),
             )
             found += [Rule(*row) for row in zip(*(each.tolist() for each in columns), strict=True)]
         return found
 
     def _votes(
-        self, cells: Ints, progress: Progress
-    ) -> Iterator[tuple[int, _ItemRules, Bools, tuple[Ints, Ints, Ints]]]:
-        """Yield each item with its rules, the rows that leave it blank, and their voters."""
+        self, cells: Cells, progress: Progress
+    ) -> Iterator[tuple[int, _ItemRules, Bools, _Votes]]:
+        """Yield each item with its rules, the rows that leave it blank, and their votes."""
         blank, items = cells.T == UNKNOWN, range(len(self._by_item))
         each = map_on_threads if len(cells) > FEW_ROWS else map
-        voters = each(lambda item: self._by_item[item].voters(cells[blank[item]]), items)
-        for item, found in enumerate(voters):
+        found = each(lambda item: self._by_item[item].votes(cells[blank[item]]), items)
+        for item, votes in enumerate(found):
             progress.at(item / len(items))
-            yield item, self._by_item[item], blank[item], found
+            yield item, self._by_item[item], blank[item], votes
+
+
+def _choose_clues(cells: Cells, weight: Weights) -> list[Items]:
+    """List for each item, in item order, the others whose answers vary most with its own."""
+    signs = np.where(cells == UNKNOWN, 0.0, 2.0 * cells - 1)
+    answered = np.abs(signs)
+    mean = weight @ signs / np.maximum(weight @ answered, SLACK)
+    centred = (signs - mean) * answered
+    # Rounded, so that the order of rows cannot reorder equal clues.
+    covariance = np.round(np.abs((centred.T * weight) @ centred), 6)
+    closest = np.argsort(-covariance, axis=1, kind="stable")
+    return [np.sort(others[others != item][:MOST_CLUES]) for item, others in enumerate(closest)]

@@ -35,7 +35,8 @@ class Answers:
     declared
         The item that each person named as their priority, or `UNDECLARED`.
     strength
-        The degree of each of the `cells`. None means the same as all NaN.
+        The degree of each of the `cells`. None means the same as all NaN. A word that is
+        stronger than the top of the scale is a little over 1 here.
     """
 
     items: tuple[str, ...]
@@ -75,5 +76,6 @@ def members(itemset: int) -> list[int]:
 
 def patterns(cells: Cells) -> tuple[Cells, Ints]:
     """Return the distinct rows of cells, and which of them each row is."""
+    # The yeses and the noes side by side make one integer of a row, which sorts far faster.
     sample, kind = distinct(pack(cells == YES) << cells.shape[1] | pack(cells == NO))
     return cells[sample], kind

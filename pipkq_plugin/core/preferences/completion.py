@@ -96,7 +96,7 @@ class Completer:
             key, strength = self._best_supported(cells == YES, answers)[kind], None
         else:
             key = self._best_supported(_strongest(answers, answers.strength), answers)
-            strength = np.pad(answers.strength, unasked, constant_values=np.nan)
+            strength = np.pad(np.minimum(answers.strength, 1), unasked, constant_values=np.nan)
         return Preferences(
             answers.items,
             matters=np.pad(matters, unasked, constant_values=True)[kind],

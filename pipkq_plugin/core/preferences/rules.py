@@ -7,6 +7,7 @@ from typing import Protocol
 
 from ..arrays import Bools, Ints
 from ..progress import Progress
+from .answers import Cells
 
 SLACK = 1e-9  # so that 2 of 5 reaches a threshold of 0.4
 
@@ -30,10 +31,10 @@ class Rule:
 class RuleSet(Protocol):
     """Rules that fill each row of cells from that row alone."""
 
-    def predict(self, cells: Ints, progress: Progress) -> Bools:
+    def predict(self, cells: Cells, progress: Progress) -> Bools:
         """Say whether each cell matters; only the answers for unknown cells are meant."""
         ...
 
-    def explain(self, cells: Ints, counts: Ints, progress: Progress) -> list[Rule]:
+    def explain(self, cells: Cells, counts: Ints, progress: Progress) -> list[Rule]:
         """List the rules that fill the rows, each of which stands for `counts` people."""
         ...
