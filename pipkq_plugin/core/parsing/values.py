@@ -5,20 +5,22 @@ from __future__ import annotations
 import math
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, TypeVar
 
 import numpy as np
 
-from ..arrays import Array, Floats
+from ..arrays import Array, Floats, Ints
+from . import words
 
 T = TypeVar("T")
 
-YES_WORDS = frozenset(["yes", "y", "true", "t", "x", "✓", "✔", "☑", "✅", "√", "🗸", "☒"])
-NO_WORDS = frozenset(["no", "n", "false", "f"])
-BLANK_WORDS = frozenset(["", "null", "-", "?", "na", "n/a", "nan", "#n/a", "\u2013", "\u2014"])
+YES_WORDS = words.YES | words.TICKS
+NO_WORDS = words.NO
+BLANK_WORDS = words.EMPTY | words.NOT_GIVEN
+QUOTE_LENGTH = 60
 # How programs write a missing value. Letter case counts, as "Nan" and "Na" are also names.
 MISSING_IDS = frozenset(["", "NULL", "null", "NaN", "nan", "NA", "N/A", "#N/A"])
 CURRENCIES = "$€£¥₹₽₩₺₪₫₴"
@@ -29,6 +31,14 @@ _QUANTITY = re.compile(
     r"(?P<digits>[0-9][0-9., ']{0,40}?|[.,][0-9]{1,40})(?P<power>e[-+]?[0-9]{1,3})? ?"
     rf"(?P<after>(?:[^\W\d_]|[{CURRENCIES}%★])[^0-9]*)?"
 )
+_OUT_OF = re.compile(
+    r"(?P<score>[0-9]{1,3}(?:[.,][0-9]{1,2})?) ?(?:/|(?:out )?of) ?(?P<top>[0-9]{1,3})(?: stars)?"
+)
+# Price bands such as $$ or $$ - $$$, and ratings such as ★★★☆☆.
+_SIGNS = re.compile(
+    rf"(?P<least>[{CURRENCIES}]{{1,5}})(?: ?[-\u2013] ?(?P<most>[{CURRENCIES}]{{1,5}}))?"
+)
+_STARS = re.compile(r"(?=.)(?P<full>[★⭐*]{0,10})☆{0,10}")
 _DECIMAL = {
     mark: re.compile(rf"(?:[0-9]*|[1-9][0-9]{{0,2}}(?:[{other} '][0-9]{{3}})+)(?:[{mark}][0-9]*)?")
     for mark, other in (".,", ",.")
@@ -51,15 +61,16 @@ class Quantity:
 
 @dataclass(frozen=True)
 class BadCell:
-    """A cell that cannot be read, and what to do about it."""
+    """A cell that cannot be read, and what to do about it. `shown` quotes a long column name."""
 
     row: int
     column: str
     value: Any
     advice: str
+    shown: str = ""
 
     def __str__(self) -> str:
-        return f"column {quote(self.column)} holds {quote(self.value)}. {self.advice}"
+        return f"column {self.shown or quote(self.column)} holds {quote(self.value)}. {self.advice}"
 
 
 def fold(value: Any) -> str:
@@ -71,20 +82,29 @@ def fold(value: Any) -> str:
 
 
 def quote(value: Any) -> str:
-    """Show a user's value on one short line."""
+    """Show a user's value on one short line. A long one keeps its end, where headers differ."""
     text = " ".join(str(value).split())
-    return f"'{text[:57]}...'" if len(text) > 60 else f"'{text}'"
+    return (
+        f"'{text[:24]}...{text[27 - QUOTE_LENGTH :]}'" if len(text) > QUOTE_LENGTH else f"'{text}'"
+    )
+
+
+def distinct_cells(values: Array) -> tuple[list[str], Ints]:
+    """Return a column's distinct cells, folded, and which of them each row holds."""
+    if values.dtype.kind in "iuf":
+        numbers, kind = np.unique(values, return_inverse=True)
+        return [fold(number) for number in numbers.tolist()], kind
+    cells = values.tolist()
+    if not set(map(type, cells)) <= {str, type(None)}:  # as True and 1 would be one key
+        cells = [None if value is None else as_text(value) for value in cells]
+    place = {cell: number for number, cell in enumerate(dict.fromkeys(cells))}
+    return list(map(fold, place)), np.fromiter(map(place.__getitem__, cells), np.int64, len(cells))
 
 
 def map_distinct(values: Array, read: Callable[[str], T]) -> list[T]:
     """Read each distinct cell once, folded."""
-    cells = values.tolist()
-    if not set(map(type, cells)) <= {str, type(None)}:
-        cells = [
-            value if value is None or isinstance(value, str) else as_text(value) for value in cells
-        ]
-    meaning = {cell: read(fold(cell)) for cell in dict.fromkeys(cells)}
-    return list(map(meaning.__getitem__, cells))
+    texts, kind = distinct_cells(values)
+    return list(map(list(map(read, texts)).__getitem__, kind.tolist()))
 
 
 def as_text(value: Any) -> str:
@@ -145,14 +165,50 @@ def as_numbers(values: Array) -> Floats | None:
 def cell_numbers(values: Array, read: Callable[[str], float] = bare_number) -> Floats:
     """Read each cell of a column on its own; NaN where it holds no number."""
     numbers = as_numbers(values)
-    return np.array(map_distinct(values, read), dtype=float) if numbers is None else numbers
+    if numbers is not None:
+        return numbers
+    if read is not bare_number:
+        return np.array(map_distinct(values, read), dtype=float)
+    # Coordinates are all different, and too many for the patterns. Both ways read a cell alike.
+    numbers = np.fromiter(map(_quick_number, values.tolist()), float, len(values))
+    rest = ~np.isfinite(numbers)
+    numbers[rest] = map_distinct(values[rest], bare_number)
+    return numbers
+
+
+def _quick_number(cell: Any) -> float:
+    try:
+        return math.nan if "_" in cell else float(cell.replace(",", "."))
+    except (TypeError, ValueError, AttributeError):
+        return math.nan
 
 
 def yes_or_no(text: str) -> Quantity | None:
     """Read folded text as a quantity, with yes as 1 and no as 0."""
-    if text in YES_WORDS or text in NO_WORDS:
-        return Quantity(float(text in YES_WORDS), float(text in YES_WORDS), "")
+    if text in words.TICKS or (text.isalpha() and words.plain(text) in YES_WORDS | NO_WORDS):
+        return _exactly(words.plain(text) not in NO_WORDS, "")
     return quantity(text)
+
+
+def measure(text: str) -> Quantity | None:
+    """Read a place's folded value: a quantity, yes or no, ``4/5``, ``$$``, ``★★★`` or ``low``."""
+    if match := _OUT_OF.fullmatch(text):
+        score = float(match["score"].replace(",", "."))
+        return _exactly(score, f"of {match['top']}") if score <= int(match["top"]) else None
+    if (found := yes_or_no(text)) is not None:
+        return found
+    if match := _SIGNS.fullmatch(text):
+        return _exactly((len(match["least"]) + len(match["most"] or match["least"])) / 2, "band")
+    if match := _STARS.fullmatch(text):
+        return _exactly(len(match["full"]), "star")
+    for unit, grades in (("level", words.LEVELS), ("quality", words.QUALITIES)):
+        if words.plain(text) in grades:
+            return _exactly(grades[words.plain(text)], unit)
+    return None
+
+
+def _exactly(value: float, unit: str) -> Quantity:
+    return Quantity(float(value), float(value), unit)
 
 
 def secret_number(text: str, worst: float, best: float) -> float:
@@ -162,7 +218,7 @@ def secret_number(text: str, worst: float, best: float) -> float:
     does if the bounds have room for the larger reading, as the smaller would then lie in the first
     thousandth of their range.
     """
-    found = yes_or_no(fold(text))
+    found = measure(fold(text))
     if found is None:
         return math.nan
     small = found.value
@@ -174,13 +230,22 @@ def secret_number(text: str, worst: float, best: float) -> float:
     return large if abs(large) <= overshoot * max(abs(low), abs(high)) else small
 
 
-def column_numbers(values: Array, column: str) -> tuple[Floats, list[BadCell]]:
-    """Read a column of measures. Its cells settle between them what ``1,200`` means."""
+def column_numbers(
+    values: Array, column: str, value_map: Mapping[str, float] | None = None
+) -> tuple[Floats, list[BadCell]]:
+    """Read a public column of measures. Its cells settle between them what ``1,200`` means.
+
+    `value_map` gives the numbers of folded cells, or NaN for none, and wins over other readings.
+    """
     numbers = as_numbers(values)
     if numbers is not None:
+        given = numbers.copy()
+        for text, number in (value_map or {}).items():
+            numbers[given == bare_number(text)] = number
         return numbers, []
-    texts = map_distinct(values, str)
-    found = {text: yes_or_no(text) for text in dict.fromkeys(texts) if text not in BLANK_WORDS}
+    texts, kind = distinct_cells(values)
+    meaning: dict[str, float | str] = {**dict.fromkeys(BLANK_WORDS, math.nan), **(value_map or {})}
+    found = {text: measure(text) for text in texts if text not in meaning}
     read = [each for each in found.values() if each is not None]
     points, commas = (
         any(math.isnan(v) for v in side)
@@ -190,10 +255,11 @@ def column_numbers(values: Array, column: str) -> tuple[Floats, list[BadCell]]:
     if units - {""} <= set(CURRENCIES):
         units.discard("")
 
-    meaning: dict[str, float | str] = {}
     for text, each in found.items():
         if each is None:
-            meaning[text] = "That is not a number, yes or no. Correct it, or leave the cell empty."
+            meaning[text] = (
+                "That is not a number, yes or no. Give its number in VALUE_MAP, or clear the cell."
+            )
         elif len(units) > 1 and each.unit != read[0].unit:
             meaning[text] = "Other cells have another unit. Give them all in one."
         elif not abs(each.with_point - each.with_comma) > 0:
@@ -207,12 +273,10 @@ def column_numbers(values: Array, column: str) -> tuple[Floats, list[BadCell]]:
                 f"That could be {each.with_point:g} or {each.with_comma:g}. "
                 "Save the column with decimal points and no thousands separators."
             )
-    cells = [meaning.get(text, math.nan) for text in texts]
+    advice = {n: said for n, text in enumerate(texts) if isinstance(said := meaning[text], str)}
     bad = [
-        BadCell(row, column, values[row], cell)
-        for row, cell in enumerate(cells)
-        if isinstance(cell, str)
+        BadCell(row, column, values[row], advice[kind[row]])
+        for row in np.flatnonzero(np.isin(kind, list(advice))).tolist()
     ]
-    return np.array(
-        [math.nan if isinstance(cell, str) else cell for cell in cells], dtype=float
-    ), bad
+    readable = [math.nan if n in advice else meaning[text] for n, text in enumerate(texts)]
+    return np.array(readable, dtype=float)[kind], bad

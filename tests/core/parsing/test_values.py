@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from pipkq_plugin.core.parsing.values import (
     bare_number,
     canonical_id,
+    cell_numbers,
     column_numbers,
     fold,
     map_distinct,
@@ -89,3 +90,32 @@ def test_different_ids_are_different_people():
     assert len(set(map(person_id, ids)) - {None}) == len(ids)
     assert set(map(person_id, [7, 7.0, np.float64(7), np.int64(7), " 7 "])) == {"7"}
     assert set(map(person_id, [None, math.nan, "", " ", "NULL", "NA"])) == {None}
+
+
+@pytest.mark.parametrize(
+    ("cells", "value_map", "right"),
+    [
+        (["4/5", "3,5 / 5", "5 out of 5", ""], {}, [4, 3.5, 5, math.nan]),
+        (["$$", "$", "$$ - $$$", "€€€€"], {}, [2, 1, 2.5, 4]),
+        (["★★★☆☆", "★", "4 stars"], {}, [3, 1, 4]),
+        (["High", "low", "Medium", "very high"], {}, [3, 1, 2, 4]),
+        (["Ja", "Nee", "sí"], {}, [1, 0, 1]),
+        (["Gold", "silver", "2", "low"], {"gold": 3, "silver": 2.5, "low": 0}, [3, 2.5, 2, 0]),
+        ([1, 2, -99], {"1": 2, "2": 1, "-99": math.nan}, [2, 1, math.nan]),
+    ],
+)
+def test_the_values_of_places(cells, value_map, right):
+    numbers, bad = column_numbers(np.array(cells, dtype=object), "price", value_map)
+    np.testing.assert_equal(numbers, right)
+    assert not bad
+
+
+@pytest.mark.parametrize("cells", [["4/5", "8/10"], ["$$", "$20"], ["low", "2"], ["4/5", "24/7"]])
+def test_values_on_different_scales_are_refused(cells):
+    assert [cell.row for cell in column_numbers(np.array(cells, dtype=object), "price")[1]] == [1]
+
+
+@given(st.lists(st.text("0123456789.,-+e_ ", max_size=7) | st.none(), max_size=5))
+def test_coordinates_read_as_any_other_number(cells):
+    numbers = cell_numbers(np.array([*cells, "x"], dtype=object))
+    np.testing.assert_equal(numbers[:-1], [bare_number(fold(cell)) for cell in cells])
