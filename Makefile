@@ -5,13 +5,16 @@ QGIS := scripts/qgis-python
 TOOLS := $(QGIS) --with tests/requirements.txt
 BENCH := $(QGIS) --with benchmarks/requirements.txt
 
-.PHONY: demo test lint zip install generated screenshots bench timings accuracy experiments agreement
+.PHONY: demo test test-windows lint zip install generated screenshots bench timings accuracy experiments agreement
 
 demo:
 	@$(QGIS) -m scripts.demo build/demo
 
 test:
 	@$(TOOLS) -m pytest $(ARGS)
+
+test-windows:
+	@scripts/windows-python -m pytest -p no:cacheprovider tests/core tests/api $(ARGS)
 
 lint:
 	@$(TOOLS) -m ruff check .
@@ -28,7 +31,8 @@ install:
 
 generated:
 	@$(QGIS) -m scripts.reference docs/reference.md
-	@$(QGIS) -m scripts.models resources/models
+	@$(TOOLS) -m scripts.api_stub pipkq_plugin/api/__init__.pyi
+	@$(QGIS) -m scripts.models pipkq_plugin/resources/models
 
 screenshots:
 	@$(QGIS) -m tests.desktop.launch build/screenshots

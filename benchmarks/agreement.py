@@ -10,7 +10,7 @@ from benchmarks.bench import groups_of
 from benchmarks.common import name_of, road_files, table
 from benchmarks.files import CRITERIA, inputs
 from benchmarks.timings import for_every_algorithm
-from pipkq_plugin.algorithms import ALGORITHMS
+from pipkq_plugin.core.jobs import JOBS
 from scripts.headless import run_headless
 from tests.reference import selection
 from tests.reference.network import Network, Road
@@ -30,9 +30,9 @@ def check(roads):
     )
     parameters = for_every_algorithm(shared)
     found = {
-        kind.ID: run(kind.ID, ..., **parameters(kind.ID))
-        for kind in ALGORITHMS
-        if kind.ID != "sampledata"
+        kind.id: run(kind.id, ..., **parameters(kind.id))
+        for kind in JOBS.values()
+        if kind.id != "sampledata"
     }
 
     ways = rows(layer, "oneway") if one_way else [None] * layer.featureCount()

@@ -2,16 +2,14 @@
 
 from pathlib import Path
 
+import geopandas as gpd
 import numpy as np
-from qgis.core import QgsCoordinateTransformContext, QgsVectorLayer
 
+from pipkq_plugin import api
 from pipkq_plugin.core.invented import hide_cells, invent_positions, invent_preferences
-from pipkq_plugin.core.network.snapping import Snapper
 from pipkq_plugin.core.pipeline import Query
 from pipkq_plugin.core.preferences.answers import DISTANCE, UNDECLARED, Answers
 from pipkq_plugin.core.users import Users
-from pipkq_plugin.layers.roads import RoadOptions, read_network
-from pipkq_plugin.layers.source import Source
 from tests import support
 
 FOLDER = support.ROOT / "build" / "benchmarks"
@@ -39,8 +37,8 @@ def name_of(roads):
 
 
 def load_snapper(roads):
-    source = Source("ROADS", QgsVectorLayer(roads, "roads", "ogr"), QgsCoordinateTransformContext())
-    return Snapper(read_network(source, RoadOptions(), lambda _: None))
+    path, _, table = roads.partition("|layername=")
+    return api.network(gpd.read_file(path, layer=table or None, columns=[])).snapper
 
 
 def item_names(items):

@@ -15,7 +15,7 @@ from pipkq_plugin.core.invented import invent_positions
 from pipkq_plugin.core.network import search, voronoi
 from pipkq_plugin.core.network.earth import space_to_lonlat
 from pipkq_plugin.core.pipeline import Query, choose_places, exact_query
-from pipkq_plugin.core.selection import candidates, select
+from pipkq_plugin.core.selection import by_tier, candidates, select
 from tests.reference import selection
 from tests.reference.network import Network, Road
 from tests.reference.voronoi import Owners
@@ -65,7 +65,9 @@ class Case:
     def measure(self, k, users):
         """Return seconds, vertices visited, candidates a group and agreement, for each method."""
         groups, visited, compared = self.groups[users], [], []
-        query = replace(self.query, selection=select.SelectionOptions(k))
+        query = replace(
+            self.query, selection=select.SelectionOptions(k, order=select.Order.NEAREST)
+        )
         arguments = (
             query,
             query.snapper.network.frame.to_space(groups.xy),
@@ -73,7 +75,7 @@ class Case:
             groups.chains,
         )
         seconds, choice = timed(lambda: choose_places(*arguments))
-        rank = select.first_by_tier
+        rank = by_tier.first_by_tier
 
         def counting(*matrix, **options):
             found = dijkstra(*matrix, **options)
@@ -85,7 +87,7 @@ class Case:
             patch.object(voronoi, "dijkstra", counting),
             patch.object(candidates, "dijkstra", counting),
             patch.object(
-                select,
+                by_tier,
                 "first_by_tier",
                 lambda values, *rest: compared.append(values.shape[1]) or rank(values, *rest),
             ),

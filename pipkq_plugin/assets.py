@@ -5,11 +5,7 @@ from pathlib import Path
 from qgis.PyQt.QtCore import QCoreApplication
 from qgis.PyQt.QtGui import QIcon
 
-_PACKAGE = Path(__file__).resolve().parent
-# The zip and the wheel hold the resources inside the package; a checkout holds them beside it.
-RESOURCES = (
-    _PACKAGE / "resources" if (_PACKAGE / "resources").is_dir() else _PACKAGE.parent / "resources"
-)
+RESOURCES = Path(__file__).resolve().parent / "resources"
 
 
 def icon() -> QIcon:

@@ -59,7 +59,7 @@ class PipkqPlugin:
         """Load the sample layers and show the private query's dialog, ready to run."""
         import processing  # noqa: PLC0415 - a plugin itself, which may load after this one
 
-        from .layers.sample import QUERY  # noqa: PLC0415 - needs the packages
+        from .core.sample import QUERY  # noqa: PLC0415 - needs the packages
 
         outputs = dict.fromkeys(("ROADS", "POIS", "USERS"), "TEMPORARY_OUTPUT")
         layers = processing.runAndLoadResults("pipkq:sampledata", outputs)

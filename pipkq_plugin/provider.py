@@ -50,10 +50,11 @@ class PipkqProvider(QgsProcessingProvider):
         if message := unmet_requirement():
             QgsMessageLog.logMessage(message, "PIPKQ", Qgis.MessageLevel.Critical)
             return
-        from .algorithms import ALGORITHMS  # noqa: PLC0415 - needs the packages checked above
+        from .core.jobs import JOBS  # noqa: PLC0415 - needs the packages checked above
+        from .processing.algorithm import Algorithm  # noqa: PLC0415
 
-        for algorithm in ALGORITHMS:
-            self.addAlgorithm(algorithm())
+        for job in JOBS.values():
+            self.addAlgorithm(Algorithm(job))
         for path in sorted((RESOURCES / "models").glob("*.model3")):
             model = QgsProcessingModelAlgorithm()
             if model.fromFile(str(path)):

@@ -16,7 +16,8 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QRectF, QSize, Qt
 from qgis.PyQt.QtGui import QColor, QFont, QPainter
 
-from pipkq_plugin.layers.sample import CREDIT, HIGHER, LOWER, QUERY
+from pipkq_plugin.core.runs.outputs import Look
+from pipkq_plugin.core.sample import CREDIT, HIGHER, LOWER, QUERY
 from pipkq_plugin.layers.styles import apply_style
 from scripts.headless import run_headless
 
@@ -50,7 +51,7 @@ def main(processing: Any) -> None:
     project, layers = QgsProject.instance(), []
     for name, title, style in LAYERS:
         layers.append(QgsVectorLayer(f"{package}|layername={name.lower()}", title, "ogr"))
-        apply_style(layers[-1], style, [*HIGHER, *LOWER])
+        apply_style(layers[-1], style, Look((*HIGHER, *LOWER)))
         project.addMapLayer(layers[-1], False)
         project.layerTreeRoot().addLayer(layers[-1])
     extent = layers[3].extent()

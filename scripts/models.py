@@ -20,7 +20,7 @@ from qgis.core import (
 from qgis.core import QgsProcessingModelChildParameterSource as Source
 from qgis.PyQt.QtCore import QPointF
 
-from pipkq_plugin.layers import sample
+from pipkq_plugin.core import sample
 from scripts.headless import run_headless
 
 QUERY = ("ROADS", "POIS", "HIGHER_FIELDS", "LOWER_FIELDS", "USERS", "USER_ID", "K")

@@ -29,10 +29,10 @@ def build_zip(folder: Path, publisher: dict[str, str]) -> Path:
     path = folder / f"{PACKAGE}-{metadata['general']['version']}.zip"
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
         archive.writestr(f"{PACKAGE}/metadata.txt", text.getvalue())
-        for file in sorted((ROOT / PACKAGE).rglob("*.py")):
-            archive.write(file, file.relative_to(ROOT))
-        for file in [ROOT / "LICENSE", *sorted((ROOT / "resources").rglob("*.*"))]:
-            archive.write(file, PACKAGE / file.relative_to(ROOT))
+        archive.write(ROOT / "LICENSE", f"{PACKAGE}/LICENSE")
+        for file in sorted((ROOT / PACKAGE).rglob("*.*")):
+            if "__pycache__" not in file.parts:
+                archive.write(file, file.relative_to(ROOT))
     return path
 
 

@@ -1,76 +1,100 @@
-"""Write the reference of algorithms and parameters from the provider."""
+"""Write the reference of algorithms and parameters from the jobs' declarations."""
 
 from __future__ import annotations
 
 import sys
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from qgis.core import Qgis, QgsApplication
-
-from pipkq_plugin.algorithms import ALGORITHMS
-from scripts.headless import run_headless
+from pipkq_plugin.core.inputs import completion, groups, origins, places, roads, selection, users
+from pipkq_plugin.core.jobs import JOBS
+from pipkq_plugin.core.privacy import spending
+from pipkq_plugin.core.runs import parameters as kinds
+from pipkq_plugin.core.runs.job import Job
+from pipkq_plugin.core.runs.outputs import LayerOutput, Output
+from pipkq_plugin.core.runs.parameters import Parameter, Parameters
 
 INTRODUCTION = """# Algorithms and parameters
 
-`make generated` writes this page from the provider. Each parameter is described once, under
-[Parameters](#parameters), and the outputs' fields are in [outputs.md](outputs.md).
+`make generated` writes this page from the declarations. Parameters that several algorithms share
+are described once, under [Parameter sets](#parameter-sets). [outputs.md](outputs.md) explains the
+fields. In the [Python API](api.md) names are in lower case, and a choice may be given as its word.
 """
+SETS: dict[str, Parameters] = {
+    "Network": roads.PARAMETERS,
+    "Places": places.PARAMETERS,
+    "Criteria": places.CRITERIA,
+    "Origins": origins.PARAMETERS,
+    "Users": users.PARAMETERS,
+    "Completion": completion.PARAMETERS,
+    "Grouping": groups.PARAMETERS,
+    "Selection": selection.PARAMETERS,
+    "Privacy": spending.PARAMETERS,
+}
+PARAMETER_HEAD = ["| Name | Label | Default | Meaning |", "|---|---|---|---|"]
 
 
 def render() -> str:
     """Return the page."""
-    lines, described = [INTRODUCTION], dict[str, None]()
-    for kind in ALGORITHMS:
-        algorithm = QgsApplication.processingRegistry().algorithmById(f"pipkq:{kind.ID}")
-        inputs = [each for each in algorithm.parameterDefinitions() if not each.isDestination()]
-        described |= dict.fromkeys(map(_row, inputs))
-        lines += [
-            f"## {algorithm.displayName()}: `{algorithm.id()}`\n",
-            algorithm.shortHelpString() + "\n",
-        ]
-        for title, needed in (("Required", True), ("Optional", False)):
-            if names := [f"`{each.name()}`" for each in inputs if _required(each) == needed]:
-                lines.append(f"{title}: {', '.join(names)}.\n")
-        lines += ["| Output | Label | Holds |", "|---|---|---|"]
-        for output in algorithm.outputDefinitions():
-            definition = algorithm.parameterDefinition(output.name())
-            holds = "A number." if definition is None else definition.help()
-            if definition is not None and not definition.createByDefault():
-                holds += " Off by default."
-            lines.append(f"| `{output.name()}` | {output.description()} | {holds} |")
-        lines.append("")
-    lines += [
-        "## Parameters\n",
-        "| Name | Label | Default | Meaning |",
-        "|---|---|---|---|",
-        *described,
+    lines = [INTRODUCTION, "| Algorithm | Job |", "|---|---|"]
+    lines += [f"| [`{job.id}`](#{job.id}) | {job.title} |" for job in JOBS.values()]
+    own = {job.id: _outside_sets(job) for job in JOBS.values()}
+    uses = Counter(_row(each) for found in own.values() for each in found)
+    for job in JOBS.values():
+        lines += _section(job, own[job.id], uses)
+    lines += ["", "## Parameter sets"]
+    for name, parameters in SETS.items():
+        lines += ["", f"### {name}", "", *PARAMETER_HEAD, *map(_row, parameters)]
+    shared = [row for row, count in uses.items() if count > 1]
+    return "\n".join([*lines, "", "### Other shared parameters", "", *PARAMETER_HEAD, *shared, ""])
+
+
+def _sets_of(job: Job) -> list[str]:
+    rows = {(each.id, each.help) for each in job.parameters}
+    return [name for name, found in SETS.items() if {(p.id, p.help) for p in found} <= rows]
+
+
+def _outside_sets(job: Job) -> list[Parameter[Any]]:
+    inside = {each.id for name in _sets_of(job) for each in SETS[name]}
+    return [each for each in job.parameters if not (each.id in inside or each.fixed)]
+
+
+def _section(job: Job, own: list[Parameter[Any]], uses: Counter[str]) -> list[str]:
+    lines = ["", f"## {job.id}", "", f"**{job.title}.** " + "\n\n".join(job.help), ""]
+    takes = [f"[{name.lower()}](#{name.lower()})" for name in _sets_of(job)]
+    takes += [f"[`{p.id}`](#other-shared-parameters)" for p in own if uses[_row(p)] > 1]
+    needed = [f"`{p.id}`" for p in job.parameters if not p.optional and p.default is None]
+    facts = [
+        f"{word}: {', '.join(names)}."
+        for word, names in (("Takes", takes), ("Required", needed))
+        if names
     ]
-    return "\n".join(lines) + "\n"
+    lines += [" ".join(facts), ""] if facts else []
+    if alone := [_row(each) for each in own if uses[_row(each)] == 1]:
+        lines += [*PARAMETER_HEAD, *alone, ""]
+    return [*lines, "| Output | Label | Holds |", "|---|---|---|", *map(_output_row, job.outputs)]
 
 
-def _required(definition: Any) -> bool:
-    optional = definition.flags() & Qgis.ProcessingParameterFlag.Optional
-    return not optional and definition.defaultValue() is None
+def _output_row(output: Output) -> str:
+    holds = output.help
+    if isinstance(output, LayerOutput):
+        holds += f" Fields: {output.columns}."
+    holds += "" if output.by_default else " Off by default."
+    return f"| `{output.id}` | {output.label} | {holds} |"
 
 
-def _row(definition: Any) -> str:
-    meaning, default = definition.help(), definition.defaultValue()
-    if definition.type() == "enum":
-        meaning += (
-            " " + "; ".join(f"{n}: {text}" for n, text in enumerate(definition.options())) + "."
-        )
-    if definition.type() == "matrix":
-        meaning += f" A flat list, row by row: {', '.join(definition.headers()).lower()}."
-    shown = (
-        ""
-        if default is None
-        else f"`{default:g}`"
-        if isinstance(default, float)
-        else f"`{default}`"
-    )
-    return f"| `{definition.name()}` | {definition.description()} | {shown} | {meaning} |"
+def _row(parameter: Parameter[Any]) -> str:
+    meaning, default = parameter.help, parameter.default
+    if isinstance(parameter, kinds.Choice):
+        options = enumerate(parameter.options.items())
+        meaning += " " + "; ".join(f"{n} (`{word}`): {text}" for n, (word, text) in options) + "."
+    if isinstance(parameter, kinds.Matrix):
+        meaning += f" A flat list, row by row: {', '.join(parameter.headers).lower()}."
+    shown = f"{default:g}" if isinstance(default, float) else default
+    shown = "" if default is None else f"`{shown}`"
+    return f"| `{parameter.id}` | {parameter.label} | {shown} | {meaning} |"
 
 
 if __name__ == "__main__":
-    run_headless(lambda _: Path(sys.argv[1]).write_text(render(), encoding="utf-8"))
+    Path(sys.argv[1]).write_text(render(), encoding="utf-8")

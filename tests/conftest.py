@@ -15,4 +15,4 @@ settings.load_profile("quick")
 @pytest.fixture(autouse=True)
 def own_ledger(tmp_path_factory, monkeypatch):
     """Keep every test away from the user's ledger, and from that of any other test."""
-    monkeypatch.setenv("PIPKQ_LEDGER", str(tmp_path_factory.mktemp("ledger") / "ledger.sqlite"))
+    monkeypatch.setenv("PIPKQ_LEDGER", str(tmp_path_factory.mktemp("own") / "pipkq/ledger.sqlite"))

@@ -1,11 +1,10 @@
 """Fixtures for the folders whose tests need QGIS."""
 
-import shutil
 from functools import cache
 
 import pytest
 
-from pipkq_plugin.layers.datasets import profile_ledger
+from pipkq_plugin.processing.algorithm import shared_ledger
 from scripts.headless import load_processing
 
 _load_once = cache(load_processing)
@@ -16,10 +15,7 @@ def processing(qgis_app):
     return _load_once()
 
 
-@pytest.fixture(autouse=True)
-def ledger(qgis_app):
-    """Start each test with no ledger, in a profile that is known to be a throwaway one."""
-    found = profile_ledger()
-    assert ".qgis-settings" in found.path.parts  # pytest-qgis makes it
-    shutil.rmtree(found.path.parent, ignore_errors=True)
-    return found
+@pytest.fixture
+def ledger(qgis_app, own_ledger):
+    """This test's own ledger, which starts empty."""
+    return shared_ledger()

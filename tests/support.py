@@ -18,7 +18,7 @@ from qgis.core import (
     QgsVectorLayer,
 )
 
-from pipkq_plugin.layers.sample import QUERY
+from pipkq_plugin.core.sample import QUERY
 
 ROOT = Path(__file__).resolve().parent.parent
 # A transverse Mercator that is true to scale at its origin, so that small tests are plain metres.

@@ -12,5 +12,9 @@ class CancelledError(PipkqError):
         super().__init__("The run was cancelled.")
 
 
+class LimitError(PipkqError):
+    """A job is larger than a stated limit."""
+
+
 class LedgerError(PipkqError):
     """The budget ledger refused a run, or could not record it."""

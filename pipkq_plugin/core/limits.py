@@ -1,6 +1,6 @@
 """The sizes past which a run is refused."""
 
-from .errors import PipkqError
+from .errors import LimitError
 
 ITEMS = 16
 K = 1_000
@@ -18,4 +18,4 @@ MAX_EPSILON = 1_000_000.0
 def check(count: int, limit: int, what: str, way_out: str) -> None:
     """Refuse a job that has more of something than the limit allows."""
     if count > limit:
-        raise PipkqError(f"{count:,} {what} are more than the limit of {limit:,}. {way_out}")
+        raise LimitError(f"{count:,} {what} are more than the limit of {limit:,}. {way_out}")

@@ -1,4 +1,4 @@
-"""How the engine reports progress and learns of cancellation."""
+"""How the engine reports progress and warnings, and learns of cancellation."""
 
 from __future__ import annotations
 
@@ -21,15 +21,33 @@ class Feedback(Protocol):
     def progress(self) -> float: ...
     def setProgress(self, progress: float) -> None: ...
     def setProgressText(self, text: str) -> None: ...
+    def pushInfo(self, text: str) -> None: ...
+    def pushWarning(self, text: str) -> None: ...
 
 
 @dataclass(frozen=True)
 class Progress:
-    """A stretch of the progress bar. Without feedback it is silent."""
+    """A stretch of the progress bar, and the log. Without feedback it is silent.
+
+    Warnings are also added to `notes`, if that is a list.
+    """
 
     feedback: Feedback | None = None
     start: float = 0.0
     end: float = 100.0
+    notes: list[str] | None = None
+
+    def info(self, text: str) -> None:
+        """Put a line in the log."""
+        if self.feedback is not None:
+            self.feedback.pushInfo(text)
+
+    def warn(self, text: str) -> None:
+        """Put a warning in the log."""
+        if self.notes is not None:
+            self.notes.append(text)
+        if self.feedback is not None:
+            self.feedback.pushWarning(text)
 
     def at(self, fraction: float = 0.0) -> None:
         """Report the share of this stretch that is done, and stop if the user cancelled."""
@@ -46,7 +64,7 @@ class Progress:
         self.at(start)
         if text and self.feedback is not None:
             self.feedback.setProgressText(text)
-        return Progress(self.feedback, self._percent(start), self._percent(end))
+        return Progress(self.feedback, self._percent(start), self._percent(end), self.notes)
 
     def await_call(self, call: Callable[[], T]) -> T:
         """Run one long library call on a side thread, so that Cancel need not wait for it."""

@@ -1,1 +1,1 @@
-"""QGIS layers to arrays and back, with their styles and reports."""
+"""QGIS layers to tables and back, and how they look."""

@@ -17,8 +17,8 @@ from qgis.core import (
 )
 
 from ..core.arrays import Floats
-from ..core.errors import PipkqError
 from ..core.network.earth import Frame
+from ..core.table import Crs
 
 LINE_HEADER = struct.Struct("<BII")
 POINTS_AT_ONCE = 200_000
@@ -29,16 +29,15 @@ def wgs84() -> QgsCoordinateReferenceSystem:
     return QgsCoordinateReferenceSystem("EPSG:4326")
 
 
-def frame_of(
-    crs: QgsCoordinateReferenceSystem, context: QgsCoordinateTransformContext, name: str
-) -> Frame:
-    """Describe a CRS to the engine. `name` is the parameter to blame for a CRS that is unusable."""
+def crs_of(crs: QgsCoordinateReferenceSystem, context: QgsCoordinateTransformContext) -> Crs | None:
+    """Describe a CRS to the core. QGIS transforms it, so the project's datum choices hold."""
     if not crs.isValid():
-        raise PipkqError(
-            f"{name}: the layer has no CRS. Assign the one that its coordinates are in."
-        )
-    if not QgsCoordinateTransform(crs, wgs84(), context).isValid():
-        raise PipkqError(f"{name}: the layer's CRS has no known position on Earth.")
+        return None
+    on_earth = QgsCoordinateTransform(crs, wgs84(), context).isValid()
+    return Crs(crs, _frame(crs, context) if on_earth else None)
+
+
+def _frame(crs: QgsCoordinateReferenceSystem, context: QgsCoordinateTransformContext) -> Frame:
     from_lonlat = partial(transform, source=wgs84(), target=crs, context=context)
     period = 0.0
     if crs.isGeographic():

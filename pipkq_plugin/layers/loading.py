@@ -3,32 +3,78 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection
+from dataclasses import dataclass
 from typing import Any
 
 from qgis.core import (
+    Qgis,
     QgsProcessingContext,
     QgsProcessingLayerPostProcessorInterface,
     QgsProject,
+    QgsVectorLayer,
     QgsWkbTypes,
 )
 
-from .sheet import Sheet
+from ..assets import tr
+from ..core.privacy.provenance import Privacy, is_confidential
+from ..core.runs.outputs import Look
+from .locations import Location, location_of
 from .styles import apply_style, stacking_order
 
 _RUNS: Counter[str] = Counter()
 
 
+@dataclass(frozen=True)
+class Loading:
+    """How one run's layers join the project.
+
+    `people` are the project ids and locations of the raw rows behind a private run.
+    """
+
+    group: str
+    look: Look
+    privacy: Privacy
+    people: Collection[str | Location] = ()
+
+    def prepare(
+        self, context: QgsProcessingContext, destination: str, style: str, kind: Qgis.WkbType
+    ) -> None:
+        """Arrange how an output will load, if it will."""
+        if not context.willLoadLayerOnCompletion(destination):
+            return
+        details = context.layerToLoadOnCompletionDetails(destination)
+        if self.privacy is Privacy.CONFIDENTIAL and tr("confidential") not in details.name.lower():
+            details.name += f" ({tr('confidential')})"
+        details.forceName = True
+        details.groupName = self.group
+        details.layerSortKey = stacking_order(style, QgsWkbTypes.geometryType(kind))
+        details.setPostProcessor(_Styler(style, self))
+
+    def hide_people(self, project: QgsProject) -> None:
+        """Untick the raw people and every confidential layer, so that the map can be published."""
+        for node in project.layerTreeRoot().findLayers():
+            layer = node.layer()
+            if not (isinstance(layer, QgsVectorLayer) and node.itemVisibilityChecked()):
+                continue
+            is_people = layer.id() in self.people or location_of(layer) in self.people
+            if is_people or is_confidential(layer.metadata().abstract()):
+                node.setItemVisibilityChecked(False)
+
+
 class _Styler(QgsProcessingLayerPostProcessorInterface):
     """Styles one layer. Each output has its own, so runs cannot disturb each other."""
 
-    def __init__(self, style: str, items: Sequence[str]) -> None:
+    def __init__(self, style: str, loading: Loading) -> None:
         super().__init__()
-        self._style, self._items = style, items
+        self._style, self._loading = style, loading
         _WAITING.add(self)
 
-    def postProcessLayer(self, layer: Any, _context: Any, _feedback: Any) -> None:
-        apply_style(layer, self._style, self._items)
+    def postProcessLayer(self, layer: Any, context: Any, _feedback: Any) -> None:
+        apply_style(layer, self._style, self._loading.look)
+        project = layer.project() or context.project()
+        if self._loading.privacy is Privacy.PRIVATE and project is not None:
+            self._loading.hide_people(project)
         _WAITING.discard(self)
 
 
@@ -43,25 +89,3 @@ def new_group_name(title: str, project: QgsProject | None) -> str:
         name = f"{title} {_RUNS[title]}"
         if project is None or project.layerTreeRoot().findGroup(name) is None:
             return name
-
-
-def prepare_loading(
-    context: QgsProcessingContext,
-    destination: str,
-    sheet: Sheet,
-    group: str,
-    items: Sequence[str],
-    suffix: str,
-) -> None:
-    """Arrange how an output will load, if it will."""
-    if not context.willLoadLayerOnCompletion(destination):
-        return
-    details = context.layerToLoadOnCompletionDetails(destination)
-    if suffix.strip(" ()") not in details.name.lower():
-        details.name += suffix
-    details.forceName = True
-    details.groupName = group
-    details.layerSortKey = stacking_order(
-        sheet.style, QgsWkbTypes.geometryType(sheet.geometry_type)
-    )
-    details.setPostProcessor(_Styler(sheet.style, items))

@@ -1,181 +1,259 @@
-"""Reading an input layer's columns and geometry."""
+"""An input layer: what QGIS knows of it on the main thread, and its rows as a table."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
 from qgis.core import (
     Qgis,
     QgsCoordinateTransformContext,
-    QgsFeature,
+    QgsExpressionContext,
     QgsFeatureRequest,
-    QgsField,
-    QgsFields,
-    QgsProcessingFeatureSource,
+    QgsVectorLayer,
+    QgsVectorLayerFeatureSource,
 )
-from qgis.PyQt.QtCore import QMetaType, QVariant
 
-from ..core.arrays import Array, Ints
-from ..core.errors import PipkqError
-from ..core.network.earth import Frame
-from ..core.parsing.values import fold, quote
+from ..core.geometry import PointGeometry
+from ..core.parsing.values import quote
 from ..core.progress import SILENT, Progress
-from .crs import frame_of
+from ..core.runs.parameters import Layer
+from ..core.runs.runner import STAMP_PREFIX
+from ..core.table import Header, Table, join_tables
+from .arrow_stream import ArrowSource
+from .as_text import SPREADSHEETS, TextSource, copy_extra_fields
+from .completeness import QuotedFile, faults_of, missing_filter_field, recount, unknown_field
+from .crs import crs_of
+from .feature_loop import loop_batches
+from .fields import column_of
+from .locations import FileTable, lasting_source, location_of, tables_in
 
-FEATURES_AT_ONCE = 500  # more would live long enough to set off full garbage collections
-
-
-@dataclass(frozen=True)
-class Rows:
-    """Feature ids, the values of each field read, and batches of shapes.
-
-    A column of nothing but floats, or of integers, is packed. Any other holds None for null.
-    """
-
-    fids: Ints
-    columns: dict[int, Array]
-    shapes: list[Any]
+# An expression that numbers the rows.
+ROW_NUMBER = re.compile(r"\s*(\$id|@id|@row_number|\$rownum)\s*")
 
 
 @dataclass(frozen=True)
+class Narrowing:
+    """Which rows Processing asks for: the selected ids, an expression, and a limit if above 0."""
+
+    selected: tuple[int, ...] | None = None
+    expression: str = ""
+    limit: int = -1
+    scope: QgsExpressionContext | None = None
+
+    def request(self) -> QgsFeatureRequest:
+        """Return a request for at least these rows."""
+        request = QgsFeatureRequest()
+        if self.expression:
+            request.setFilterExpression(self.expression)
+            request.setExpressionContext(self.scope or QgsExpressionContext())
+        elif self.selected is not None:
+            request.setFilterFids(list(self.selected))
+        return request
+
+
+class _Snapshot:
+    """A layer's rows as they are now, in a form that any thread may read."""
+
+    def __init__(self, layer: QgsVectorLayer) -> None:
+        self.provider, self.uri = layer.providerType(), layer.source()
+        self.fields, self.subset = layer.fields(), layer.subsetString()
+        self.features, self.arrow = QgsVectorLayerFeatureSource(layer), ArrowSource.of(layer)
+        self.count = layer.featureCount()
+        self.unsaved = self.count - layer.dataProvider().featureCount()
+
+
 class Source:
-    """A layer, or any other feature source, under the name of its parameter."""
+    """Made on the main thread, as it looks at the project's layer. The rest runs on any thread."""
 
-    name: str
-    features: Any
-    transform_context: QgsCoordinateTransformContext
+    def __init__(
+        self,
+        parameter: Layer,
+        layer: QgsVectorLayer,
+        transform_context: QgsCoordinateTransformContext,
+        narrowing: Narrowing = Narrowing(),
+    ) -> None:
+        self.parameter, self.narrowing = parameter, narrowing
+        self.wkb_type = layer.wkbType()
+        self.location = location_of(layer)
+        joined = (join.joinLayer() for join in layer.vectorJoins())
+        self.joined = [location_of(each) for each in joined if each is not None]
+        self.shown = _Snapshot(layer)
+        self._quoted = QuotedFile.of(layer)
+        self._unknown = missing_filter_field(layer) or unknown_field(narrowing.expression, layer)
+        self._text = TextSource.of(layer) if parameter.as_text else None
+        self._header = replace(
+            _header_of(parameter, layer, transform_context, lasting_source(layer, self.location)),
+            coupling=self._coupling(layer),
+        )
+        self._as_text: QgsVectorLayer | None = None
+        if layer.isModified():
+            self._text = None
+        elif self._text and len(layer.fields()) > len(layer.dataProvider().fields()):
+            self._as_text = self._text.open()
+            copy_extra_fields(layer, self._as_text)
+            _ = self._rows  # joins reach into the project, so this cannot wait for another thread
 
     @cached_property
-    def fields(self) -> QgsFields:
-        """The layer's fields, joined and virtual ones too."""
-        return self.features.fields()
+    def header(self) -> Header:
+        """What the job may know before the rows are read."""
+        if self._unknown:
+            raise self.parameter.error(f"its filter names {quote(self._unknown)}, which it lacks.")
+        header, count = self._header, self._rows.count
+        if self.narrowing.selected is not None:
+            count = len(self.narrowing.selected)
+        if self.narrowing.expression or self.narrowing.limit > 0:
+            count = -1
+        wkt = self._text.wkt_field if self._text else ""
+        names = tuple(name for name in self._rows.fields.names() if name != wkt)
+        if isinstance(self.location, FileTable):
+            path, own = self.location.path, self.location.table
+            sheets = tables_in(path).values() if path.lower().endswith(SPREADSHEETS) else ()
+            others = tuple(name for name in sheets if name.casefold() != own)
+            header = replace(header, path=path, other_tables=others)
+        return replace(header, names=names, row_count=count, first_row=cache(self._first_row))
+
+    def true_name(self, shown: str) -> str:
+        """Name a column that the layer shows as ``Field2``, as GDAL did not see its header."""
+        names = self.header.names
+        index = self.shown.fields.indexOf(shown)
+        return names[index] if shown not in names and 0 <= index < len(names) else shown
+
+    def read(self, names: Sequence[str], progress: Progress = SILENT) -> Table:
+        """Read some columns and the geometry of every row, or refuse the layer."""
+        if self._quoted and (line := self._quoted.broken_line()):
+            raise self.parameter.error(
+                f'line {line:,} has a quote (") that does not enclose a whole cell, so rows would '
+                "be lost. Close it or remove it."
+            )
+        rows, narrowing, header = self._rows, self.narrowing, self.header
+        by_columns = rows.arrow is not None and rows.arrow.can_read(names)
+        by_columns &= not narrowing.expression
+        batches, kept, seen = [], 0, 0
+        with faults_of(rows.provider) as faults:
+            for whole in self._batches(names, by_columns):
+                seen += len(whole)
+                progress.at(seen / max(rows.count, seen))
+                batches.append(self._selected(whole))
+                kept += len(batches[-1])
+                if 0 < narrowing.limit <= kept:
+                    break
+                self.parameter.check_rows(kept)
+        was_all = not (narrowing.expression or 0 < narrowing.limit <= kept) and (
+            by_columns or narrowing.selected is None
+        )
+        self._confirm(seen if was_all else None, faults)
+        table = join_tables(batches) if batches else self._empty(names)
+        if narrowing.limit > 0:
+            table = table.take(slice(narrowing.limit))
+        return self._with_shown_types(replace(table, crs=header.crs, header=header))
 
     @cached_property
-    def frame(self) -> Frame:
-        """The layer's CRS as the engine sees it."""
-        return frame_of(self.features.sourceCrs(), self.transform_context, self.name)
+    def _rows(self) -> _Snapshot:
+        if self._text is None:
+            return self.shown
+        self._as_text = self._as_text if self._as_text is not None else self._text.open()
+        if not self._as_text.isValid():
+            raise self.parameter.error("the file cannot be read as text. Is it still there?")
+        if self.shown.subset and self._as_text.featureCount() != self.shown.count:
+            raise self.parameter.error(
+                "the layer's filter picks other rows when the file is read as text. Select the "
+                "rows instead, or load the file without detecting its field types."
+            )
+        return _Snapshot(self._as_text)
 
-    @property
-    def has_geometry(self) -> bool:
-        """Whether the layer is more than a table."""
-        return bool(self.features.wkbType() != Qgis.WkbType.NoGeometry)
+    def _first_row(self) -> dict[str, Any]:
+        rows, request = self._rows, QgsFeatureRequest().setLimit(1)
+        batches = loop_batches(rows.features, rows.fields, request, self.header.names, False)
+        return {each.name: each.values[0] for batch in batches for each in batch.columns}
 
-    def find(self, wanted: str) -> int | None:
-        """Return the field of that name, letter case and outer spaces aside."""
-        names = self.fields.names()
-        if wanted in names:
-            return int(names.index(wanted))
-        alike = [index for index, name in enumerate(names) if fold(name) == fold(wanted)]
-        if len(alike) > 1:
-            raise PipkqError(f"{self.name}: several columns are named {quote(wanted)}. Rename one.")
-        return alike[0] if alike else None
+    def _coupling(self, layer: QgsVectorLayer) -> str:
+        if self._text is not None and layer.isModified():
+            return (
+                "save or discard the edits first. The file is read again as text, so that no row "
+                "can change the type of a column."
+            )
+        if self.narrowing.limit > 0:
+            return (
+                "remove the limit on the number of features, as one row would then decide whether "
+                "another is read. Use a filter instead."
+            )
+        return ""
 
-    def field(self, wanted: str, parameter: str, way_out: str = "") -> int:
-        """Return a field that must be there."""
-        index = self.find(wanted)
-        if index is not None:
-            return index
-        names = self.fields.names()
-        listed = ", ".join(map(quote, names[:12])) + (", ..." if len(names) > 12 else "")
-        raise PipkqError(
-            f"{parameter}: {self.name} has no column {quote(wanted)}, only {listed or 'none'}. "
-            f"{way_out}If these are not the column names, make the header the file's first row "
-            "(no title above it), save text as UTF-8, and open a spreadsheet with HEADERS=FORCE."
+    def _batches(self, names: Sequence[str], by_columns: bool) -> Iterator[Table]:
+        rows, request, spatial = self._rows, self.narrowing.request(), self.header.has_geometry
+        if by_columns and rows.arrow is not None:
+            return rows.arrow.batches(names, spatial)
+        if self._text and self._text.wkt_field:
+            names = [*names, self._text.wkt_field]
+            batches = loop_batches(rows.features, rows.fields, request, names, False)
+            return map(self._text.with_geometry, batches)
+        return loop_batches(rows.features, rows.fields, request, names, spatial)
+
+    def _selected(self, batch: Table) -> Table:
+        selected = self.narrowing.selected
+        return batch if selected is None else batch.take(np.isin(batch.ids().values, selected))
+
+    def _confirm(self, seen: int | None, faults: list[str]) -> None:
+        """Refuse a read that stopped early. `seen` is None if only some rows were asked for."""
+        rows = self._rows
+        if not faults and (seen is None or seen >= rows.count):
+            return
+        # The count may be stale or an estimate, and a web service may have failed and then retried.
+        may_be_whole = seen is not None and not (faults and rows.provider == "ogr")
+        if may_be_whole and rows.provider != "memory":
+            with faults_of(rows.provider):
+                if 0 <= recount(rows.provider, rows.uri) <= (seen or 0) - rows.unsaved:
+                    return
+        # The reason can quote a row or a count of people, so it stays out of the log for those.
+        reason = " ".join(faults[0].split())[:200] if faults else "rows are missing"
+        if self.parameter.as_text:
+            reason = re.sub(r"[0-9]+", "#", reason)
+        raise self.parameter.error(
+            f"the layer could not be read to its end ({reason}). Check its file, connection and "
+            "filter."
         )
 
-    def optional_field(self, wanted: str, parameter: str) -> int | None:
-        """Return a field if one was named."""
-        return self.field(wanted, parameter) if wanted else None
+    def _empty(self, names: Sequence[str]) -> Table:
+        return Table(
+            [column_of(self._rows.fields[name], np.empty(0, dtype=object)) for name in names],
+            PointGeometry(np.empty((0, 2))) if self.header.has_geometry else None,
+            row_ids=np.empty(0, dtype=np.int64),
+        )
 
-    def id_field(self, index: int | None) -> QgsField:
-        """Return the definition of an id field, or of the feature id."""
-        return QgsField("id", QMetaType.Type.LongLong) if index is None else self.fields.at(index)
-
-    def read(
-        self,
-        fields: Sequence[int | None],
-        shapes: Callable[[list[bytes]], Any] | None = None,
-        progress: Progress = SILENT,
-        fids: Sequence[int] | None = None,
-    ) -> Rows:
-        """Read some fields, and what `shapes` makes of each batch of WKB."""
-        wanted = sorted({index for index in fields if index is not None})
-        request = QgsFeatureRequest()
-        if not self._is_most(wanted):
-            request.setSubsetOfAttributes(wanted)
-        if shapes is None:
-            request.setFlags(request.flags() | Qgis.FeatureRequestFlag.NoGeometry)
-        if fids is not None:
-            request.setFilterFids(list(fids))
-        total = max(self.features.featureCount() if fids is None else len(fids), 1)
-        ids, parts = [np.empty(0, dtype=np.int64)], []
-        columns: dict[int, list[Array]] = {index: [] for index in wanted}
-        for batch_ids, cells, geometries in self._batches(request, wanted, shapes is not None):
-            progress.at(len(ids) * FEATURES_AT_ONCE / total)
-            ids.append(np.array(batch_ids, dtype=np.int64))
-            for index, values in zip(wanted, cells, strict=True):
-                columns[index].append(values)
-            if shapes is not None:
-                parts.append(shapes(geometries))
-        return Rows(np.concatenate(ids), {i: _joined(columns.pop(i)) for i in wanted}, parts)
-
-    def _is_most(self, wanted: list[int]) -> bool:
-        """Say whether so many fields are wanted that whole rows are quicker to read."""
-        return 2 * len(wanted) > len(self.fields)
-
-    def _batches(
-        self, request: QgsFeatureRequest, wanted: list[int], with_geometry: bool
-    ) -> Iterator[tuple[list[int], list[Array], list[bytes]]]:
-        """Yield feature ids, the wanted cells and WKB. This is the plugin's hottest loop."""
-        if isinstance(self.features, QgsProcessingFeatureSource):
-            skip = Qgis.ProcessingFeatureSourceFlag.SkipGeometryValidityChecks
-            features = self.features.getFeatures(request, skip)
-        else:
-            features = self.features.getFeatures(request)
-        if not features.isValid():
-            raise PipkqError(f"{self.name}: the layer cannot be read.")
-        feature, fetch = QgsFeature(), features.nextFeature
-        fid, attributes, geometry = feature.id, feature.attributes, feature.geometry
-        whole_rows = self._is_most(wanted)
-        while True:
-            ids, cells, geometries = [], [], []
-            for _ in range(FEATURES_AT_ONCE):
-                if not fetch(feature):
-                    break
-                ids.append(fid())
-                if whole_rows:
-                    cells += attributes()
-                elif wanted:
-                    cells += map(feature.__getitem__, wanted)
-                if with_geometry:
-                    geometries.append(geometry().asWkb().data())
-            if not ids:
-                return
-            width = len(cells) // len(ids)
-            columns = wanted if whole_rows else range(width)
-            yield ids, [_packed(cells[first::width]) for first in columns], geometries
+    def _with_shown_types(self, table: Table) -> Table:
+        """Let columns that were read as text be written with the number type that QGIS shows."""
+        shown = {field.name(): field for field in self.shown.fields if field.isNumeric()}
+        columns = [
+            replace(each, native=shown.get(each.name, each.native)) for each in table.columns
+        ]
+        return replace(table, columns=columns)
 
 
-def _packed(values: Sequence[Any]) -> Array:
-    """Return values as an array, which the garbage collector need not walk, with None for NULL."""
-    kinds = set(map(type, values))
-    if kinds == {float} or (kinds == {int} and max(values) < 2**63):
-        return np.fromiter(values, dtype=np.int64 if int in kinds else float, count=len(values))
-    if QVariant in kinds:
-        values = [None if type(value) is QVariant else value for value in values]
-    if kinds <= {str, QVariant, type(None)}:
-        # Equal words share one object, which saves most of the memory and later lookups.
-        words: dict[Any, Any] = {}
-        values = list(map(words.setdefault, values, values))
-    return np.fromiter(values, dtype=object, count=len(values))
-
-
-def _joined(batches: list[Array]) -> Array:
-    """Join a column's batches, and change no value's type."""
-    if len({batch.dtype for batch in batches}) == 1:
-        return np.concatenate(batches)
-    return np.concatenate([np.empty(0, dtype=object), *batches])
+def _header_of(
+    parameter: Layer, layer: QgsVectorLayer, context: QgsCoordinateTransformContext, source: str
+) -> Header:
+    fields, metadata = layer.fields(), layer.metadata()
+    keys = [
+        field.name()
+        for index, field in enumerate(fields)
+        if index in layer.primaryKeyAttributes()
+        or (
+            fields.fieldOrigin(index) == Qgis.FieldOrigin.Expression
+            and ROW_NUMBER.fullmatch(layer.expressionField(index))
+        )
+    ]
+    return Header(
+        parameter=parameter.id,
+        has_geometry=layer.isSpatial(),
+        crs=crs_of(layer.crs(), context),
+        row_numbers=tuple(keys),
+        source=source,
+        handle=layer.id(),
+        stamp=metadata.identifier() if metadata.identifier().startswith(STAMP_PREFIX) else "",
+        abstract=metadata.abstract(),
+    )

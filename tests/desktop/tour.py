@@ -10,24 +10,24 @@ from qgis.core import QgsApplication, QgsProcessingOutputLayerDefinition, QgsPro
 from qgis.PyQt.QtWidgets import QAction, QDockWidget, QTextEdit
 from qgis.utils import iface, plugins
 
-from pipkq_plugin.algorithms import ALGORITHMS
-from pipkq_plugin.algorithms.run import Run
 from pipkq_plugin.assets import RESOURCES
-from pipkq_plugin.layers.sample import QUERY
+from pipkq_plugin.core.jobs import JOBS
+from pipkq_plugin.core.sample import QUERY
+from pipkq_plugin.processing.call import Call
 
 project, window = QgsProject.instance(), iface.mainWindow()
 
 
 def watch_threads():
-    check, SEEN["on main thread"] = Run.check, []
+    execute, SEEN["on main thread"] = Call.execute, []
 
-    def spy(run):
+    def spy(call, *arguments):
         SEEN["on main thread"].append(
-            [run.algorithm.name(), threading.current_thread() is threading.main_thread()]
+            [call.job.id, threading.current_thread() is threading.main_thread()]
         )
-        check(run)
+        return execute(call, *arguments)
 
-    Run.check = spy
+    Call.execute = spy
 
 
 def run_dialog(name, parameters, outputs, picture):
@@ -100,12 +100,12 @@ def main():
     batch.close()
     SEEN["groups"] = describe_groups()
 
-    for kind in ALGORITHMS:
-        if kind.ID not in (*SEEN["logs"], "privatequery"):
-            dialog = processing.createAlgorithmDialog(f"pipkq:{kind.ID}")
+    for kind in JOBS.values():
+        if kind.id not in (*SEEN["logs"], "privatequery"):
+            dialog = processing.createAlgorithmDialog(f"pipkq:{kind.id}")
             dialog.resize(900, 760)
             dialog.show()
-            screenshot(dialog, f"dialog-{kind.ID}")
+            screenshot(dialog, f"dialog-{kind.id}")
             dialog.close()
     plugins["pipkq_plugin"].unload()
     pause(0.1)

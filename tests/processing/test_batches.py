@@ -5,15 +5,14 @@ import threading
 import numpy as np
 import pytest
 
-from pipkq_plugin.layers import points as reader
-from pipkq_plugin.layers import sinks, source
+from pipkq_plugin.layers import arrow_stream, feature_loop, sinks
 from tests.support import Log, layer, points, refusal, roads, rows, run, sample, street
 
 
 @pytest.fixture(autouse=True)
 def small_batches(monkeypatch):
-    monkeypatch.setattr(source, "FEATURES_AT_ONCE", 3)
-    monkeypatch.setattr(reader, "POINTS_AT_ONCE", 5)
+    monkeypatch.setattr(feature_loop, "FEATURES_AT_ONCE", 3)
+    monkeypatch.setattr(arrow_stream, "ROWS_AT_ONCE", 5)
     monkeypatch.setattr(sinks, "ROWS_AT_ONCE", 4)
 
 

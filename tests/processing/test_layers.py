@@ -234,8 +234,8 @@ def test_files_hold_what_memory_layers_hold(everything, name, suffix, tmp_path):
 def test_a_skipped_output_is_not_computed(everything, monkeypatch):
     for target in (
         "core.pipeline.select_places",
-        "algorithms.outputs.draw_cells",
-        "algorithms.outputs.draw_areas",
+        "core.outputs.voronoi.draw_cells",
+        "core.outputs.voronoi.draw_areas",
     ):
         monkeypatch.setattr(f"pipkq_plugin.{target}", None)
     inputs = {key: value for key, value in everything.items() if key != "CLUSTERS"}

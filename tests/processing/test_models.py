@@ -1,6 +1,6 @@
 from qgis.core import QgsApplication
 
-from pipkq_plugin.algorithms import ALGORITHMS
+from pipkq_plugin.core.jobs import JOBS
 from scripts import reference
 from tests.support import ROOT, algorithm, contents, rows, run, sample, save
 
@@ -60,11 +60,10 @@ def test_native_steps_then_the_private_query(ledger, tmp_path):
 
 def test_every_algorithm_has_help_tags_and_tooltips():
     assert (
-        len(QgsApplication.processingRegistry().providerById("pipkq").algorithms())
-        == len(ALGORITHMS) + 3
+        len(QgsApplication.processingRegistry().providerById("pipkq").algorithms()) == len(JOBS) + 3
     )
-    for kind in ALGORITHMS:
-        each = algorithm(kind.ID)
+    for kind in JOBS.values():
+        each = algorithm(kind.id)
         assert len(each.shortHelpString()) > 100
         assert len(each.tags()) > 3
         assert not each.icon().isNull()

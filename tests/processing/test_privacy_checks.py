@@ -17,11 +17,11 @@ from qgis.core import (
 )
 from qgis.PyQt.QtXml import QDomDocument
 
-from pipkq_plugin.algorithms import private_query
 from pipkq_plugin.core import pipeline
+from pipkq_plugin.core.inputs import users
+from pipkq_plugin.core.jobs import private_query
 from pipkq_plugin.core.privacy import gate
 from pipkq_plugin.core.privacy.gate import Gate
-from pipkq_plugin.layers import users
 from tests.core.privacy.checks import (
     PrivacyViolation,
     audited_epsilon,
@@ -257,8 +257,11 @@ def test_a_repeated_id_counted_twice_fails_the_replay(publish, monkeypatch):
 def test_the_papers_literal_mechanism_fails_the_replay(publish, monkeypatch):
     """The paper picks groups and places from exact data, and noises only the figures."""
 
-    def literal(query, people, spots, *arguments):
-        private, _ = pipeline.private_query(query, people, spots, *arguments)
+    honest = private_query.query_privately
+
+    def literal(guard, query, *arguments):
+        people, spots = guard._records.users, guard._records.spot
+        private, _ = honest(guard, query, *arguments)
         exact = pipeline.exact_query(query, people, spots)
         groups = private.groups
         return private, pipeline.choose_places(
@@ -268,7 +271,7 @@ def test_the_papers_literal_mechanism_fails_the_replay(publish, monkeypatch):
             groups.chains[:1],
         )
 
-    monkeypatch.setattr(private_query, "private_query", literal)
+    monkeypatch.setattr(private_query, "query_privately", literal)
     alone = ((4000, 0), "a", "no", "no", "yes", None)
     with pytest.raises(PrivacyViolation, match=r"outputs differ.*RESULTS"):
         check_replay(

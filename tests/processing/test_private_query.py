@@ -198,7 +198,8 @@ def test_every_way_of_opening_a_table_shares_its_budget(tmp_path):
     selected = QgsProcessingFeatureSourceDefinition(filtered.id(), selectedFeaturesOnly=True)
     ways = [str(path), named, f"{path}|layerid=0", filtered, selected, str(tmp_path / "link.gpkg")]
     assert [total(way, context=context) for way in ways] == [1, 2, 3, 4, 5, 6]
-    assert total(save(survey([1.0]), path, "others")) == 1
+    others = save(survey([1.0], distance=["no"]), path, "others")  # other columns
+    assert total(others) == 1
     assert total(named) == 7
 
 

@@ -9,8 +9,8 @@ import zipfile
 
 import pytest
 
-from pipkq_plugin.algorithms import ALGORITHMS
-from pipkq_plugin.layers.sample import QUERY
+from pipkq_plugin.core.jobs import JOBS
+from pipkq_plugin.core.sample import QUERY
 from scripts import package
 from tests.isolation import without_checkout
 from tests.support import ROOT, opened, output_names
@@ -23,7 +23,7 @@ application.initQgis()
 sys.path.append(QgsApplication.pkgDataPath() + "/python/plugins")
 import processing
 import pipkq_plugin
-from pipkq_plugin.layers.sample import QUERY
+from pipkq_plugin.core.sample import QUERY
 from pipkq_plugin.provider import PipkqProvider
 provider = PipkqProvider()
 application.processingRegistry().addProvider(provider)
@@ -110,7 +110,7 @@ def test_every_algorithm_runs_from_the_zip_through_qgis_process(installed):
     for name in ("exactquery", "voronoi", "checkinputs", "previewprivacy", "budget"):
         process(name, **layers, TRIALS=1)
     assert opened(results["budget"]["OUTPUT"]).featureCount() == 2
-    assert set(results) == {kind.ID for kind in ALGORITHMS}
+    assert set(results) == {kind.id for kind in JOBS.values()}
 
 
 def test_the_zip_is_what_the_plugin_site_wants(tmp_path):
@@ -148,8 +148,8 @@ def test_the_zip_is_what_the_plugin_site_wants(tmp_path):
 @pytest.mark.parametrize("route", ["wheel", "git"])
 def test_pip_gives_scripts_the_provider_and_the_sample(route, tmp_path):
     source = tmp_path / "source"
-    for name in ("pipkq_plugin", "resources"):
-        shutil.copytree(ROOT / name, source / name, ignore=shutil.ignore_patterns("__pycache__"))
+    cache = shutil.ignore_patterns("__pycache__")
+    shutil.copytree(ROOT / "pipkq_plugin", source / "pipkq_plugin", ignore=cache)
     for name in ("pyproject.toml", "metadata.txt", "README.md", "LICENSE"):
         shutil.copy(ROOT / name, source)
     if route == "wheel":

@@ -73,8 +73,9 @@ def test_the_source_is_ready_for_qt6():
 @pytest.mark.parametrize(
     ("folder", "barred"),
     [
-        ("core", {"qgis", "processing", "layers", "algorithms", "assets"}),
-        ("layers", {"algorithms", "processing"}),
+        ("core", {"qgis", "osgeo", "pandas", "pyproj", "processing", "layers", "api", "assets"}),
+        ("layers", {"processing", "api"}),
+        ("api", {"qgis", "osgeo", "processing", "layers", "assets"}),
     ],
 )
 def test_imports_point_one_way(folder, barred):

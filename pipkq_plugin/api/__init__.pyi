@@ -1,0 +1,379 @@
+# Written by `make generated` from the declarations in core/jobs. Do not edit.
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
+
+from geopandas import GeoDataFrame
+from pandas import DataFrame
+from pyproj import CRS
+
+from ..core.errors import PipkqError as PipkqError
+from ..core.inputs.roads import RoadNetwork as RoadNetwork
+from .functions import to_networkx as to_networkx
+
+class Result: ...
+
+def network(
+    roads: GeoDataFrame,
+    *,
+    strategy: Literal['shortest', 'fastest', 'cost_field'] | int = 'shortest',
+    direction_field: str | None = None,
+    value_forward: str = 'yes,true,1,F,FT',
+    value_backward: str = '-1,reverse,T,TF',
+    value_both: str = 'no,false,0,B',
+    default_direction: Literal['forward', 'backward', 'both'] | int = 'both',
+    speed_field: str | None = None,
+    default_speed: float = 50.0,
+    cost_field: str | None = None,
+    tolerance: float = 0.0,
+    point_tolerance: float = 1000.0,
+    fragment_distance: float = 100.0,
+) -> RoadNetwork: ...
+
+class _Exactquery(Result):
+    voronoi: GeoDataFrame
+    clusters: GeoDataFrame
+    results: GeoDataFrame
+    members: GeoDataFrame
+    voronoi_areas: GeoDataFrame
+    cluster_areas: GeoDataFrame
+    routes: GeoDataFrame
+    unmatched: GeoDataFrame
+
+def exactquery(
+    *,
+    roads: GeoDataFrame | RoadNetwork,
+    strategy: Literal['shortest', 'fastest', 'cost_field'] | int = 'shortest',
+    direction_field: str | None = None,
+    value_forward: str = 'yes,true,1,F,FT',
+    value_backward: str = '-1,reverse,T,TF',
+    value_both: str = 'no,false,0,B',
+    default_direction: Literal['forward', 'backward', 'both'] | int = 'both',
+    speed_field: str | None = None,
+    default_speed: float = 50.0,
+    cost_field: str | None = None,
+    tolerance: float = 0.0,
+    point_tolerance: float = 1000.0,
+    fragment_distance: float = 100.0,
+    pois: GeoDataFrame,
+    poi_id: str | None = None,
+    higher_fields: str | Sequence[str] | None = None,
+    lower_fields: str | Sequence[str] | None = None,
+    users: DataFrame,
+    user_id: str | None = None,
+    key_field: str | None = None,
+    matters_from: float | None = None,
+    column_map: Mapping[Any, Any] | Sequence[Any] | None = None,
+    x_field: str | None = None,
+    y_field: str | None = None,
+    xy_crs: str | int | CRS = 'EPSG:4326',
+    min_support: float = 0.05,
+    min_confidence: float = 0.5,
+    group_radius: float = 500.0,
+    min_group_size: int = 1,
+    centre: Literal['circle', 'mean'] | int = 'circle',
+    k: int = 10,
+    pool: int = 5,
+    relaxation: float = 0.1,
+    max_cost: float | None = None,
+    order: Literal['nearest', 'preference'] | int = 'nearest',
+) -> _Exactquery: ...
+
+class _Privatequery(Result):
+    voronoi: GeoDataFrame
+    clusters: GeoDataFrame
+    results: GeoDataFrame
+    report: str
+    voronoi_areas: GeoDataFrame
+    cluster_areas: GeoDataFrame
+    routes: GeoDataFrame
+    epsilon_total: float
+
+def privatequery(
+    *,
+    roads: GeoDataFrame | RoadNetwork,
+    strategy: Literal['shortest', 'fastest', 'cost_field'] | int = 'shortest',
+    direction_field: str | None = None,
+    value_forward: str = 'yes,true,1,F,FT',
+    value_backward: str = '-1,reverse,T,TF',
+    value_both: str = 'no,false,0,B',
+    default_direction: Literal['forward', 'backward', 'both'] | int = 'both',
+    speed_field: str | None = None,
+    default_speed: float = 50.0,
+    cost_field: str | None = None,
+    tolerance: float = 0.0,
+    point_tolerance: float = 1000.0,
+    fragment_distance: float = 100.0,
+    pois: GeoDataFrame,
+    poi_id: str | None = None,
+    higher_fields: str | Sequence[str] | None = None,
+    lower_fields: str | Sequence[str] | None = None,
+    users: DataFrame,
+    user_id: str | None = None,
+    one_row_each: bool = False,
+    key_field: str | None = None,
+    matters_from: float | None = None,
+    column_map: Mapping[Any, Any] | Sequence[Any] | None = None,
+    x_field: str | None = None,
+    y_field: str | None = None,
+    xy_crs: str | int | CRS = 'EPSG:4326',
+    min_support: float = 0.05,
+    min_confidence: float = 0.5,
+    group_radius: float = 500.0,
+    min_group_size: int = 1,
+    k: int = 10,
+    pool: int = 5,
+    relaxation: float = 0.1,
+    max_cost: float | None = None,
+    order: Literal['nearest', 'preference'] | int = 'nearest',
+    epsilon: float = 1.0,
+    dataset_name: str | None = None,
+    budget_cap: float = 10.0,
+    allocation: Literal['parallel', 'weighted', 'uniform', 'arithmetic', 'geometric'] | int = 'parallel',
+) -> _Privatequery: ...
+
+class _Clusterusers(Result):
+    clusters: GeoDataFrame
+    members: GeoDataFrame
+    cluster_areas: GeoDataFrame
+    unmatched: GeoDataFrame
+
+def clusterusers(
+    *,
+    roads: GeoDataFrame | RoadNetwork,
+    strategy: Literal['shortest', 'fastest', 'cost_field'] | int = 'shortest',
+    direction_field: str | None = None,
+    value_forward: str = 'yes,true,1,F,FT',
+    value_backward: str = '-1,reverse,T,TF',
+    value_both: str = 'no,false,0,B',
+    default_direction: Literal['forward', 'backward', 'both'] | int = 'both',
+    speed_field: str | None = None,
+    default_speed: float = 50.0,
+    cost_field: str | None = None,
+    tolerance: float = 0.0,
+    point_tolerance: float = 1000.0,
+    fragment_distance: float = 100.0,
+    users: GeoDataFrame,
+    group_radius: float = 500.0,
+    min_group_size: int = 1,
+    centre: Literal['circle', 'mean'] | int = 'circle',
+) -> _Clusterusers: ...
+
+class _Completepreferences(Result):
+    output: GeoDataFrame
+    rules: DataFrame
+
+def completepreferences(
+    *,
+    users: DataFrame,
+    user_id: str | None = None,
+    key_field: str | None = None,
+    matters_from: float | None = None,
+    column_map: Mapping[Any, Any] | Sequence[Any] | None = None,
+    x_field: str | None = None,
+    y_field: str | None = None,
+    xy_crs: str | int | CRS = 'EPSG:4326',
+    preference_fields: str | Sequence[str],
+    min_support: float = 0.05,
+    min_confidence: float = 0.5,
+) -> _Completepreferences: ...
+
+class _Selectplaces(Result):
+    results: GeoDataFrame
+    routes: GeoDataFrame
+
+def selectplaces(
+    *,
+    roads: GeoDataFrame | RoadNetwork,
+    strategy: Literal['shortest', 'fastest', 'cost_field'] | int = 'shortest',
+    direction_field: str | None = None,
+    value_forward: str = 'yes,true,1,F,FT',
+    value_backward: str = '-1,reverse,T,TF',
+    value_both: str = 'no,false,0,B',
+    default_direction: Literal['forward', 'backward', 'both'] | int = 'both',
+    speed_field: str | None = None,
+    default_speed: float = 50.0,
+    cost_field: str | None = None,
+    tolerance: float = 0.0,
+    point_tolerance: float = 1000.0,
+    fragment_distance: float = 100.0,
+    pois: GeoDataFrame,
+    poi_id: str | None = None,
+    higher_fields: str | Sequence[str] | None = None,
+    lower_fields: str | Sequence[str] | None = None,
+    clusters: GeoDataFrame,
+    k: int = 10,
+    pool: int = 5,
+    relaxation: float = 0.1,
+    max_cost: float | None = None,
+    order: Literal['nearest', 'preference'] | int = 'nearest',
+) -> _Selectplaces: ...
+
+class _Nearest(Result):
+    output: GeoDataFrame
+    routes: GeoDataFrame
+    unmatched: GeoDataFrame
+
+def nearest(
+    *,
+    roads: GeoDataFrame | RoadNetwork,
+    strategy: Literal['shortest', 'fastest', 'cost_field'] | int = 'shortest',
+    direction_field: str | None = None,
+    value_forward: str = 'yes,true,1,F,FT',
+    value_backward: str = '-1,reverse,T,TF',
+    value_both: str = 'no,false,0,B',
+    default_direction: Literal['forward', 'backward', 'both'] | int = 'both',
+    speed_field: str | None = None,
+    default_speed: float = 50.0,
+    cost_field: str | None = None,
+    tolerance: float = 0.0,
+    point_tolerance: float = 1000.0,
+    fragment_distance: float = 100.0,
+    pois: GeoDataFrame,
+    poi_id: str | None = None,
+    origins: GeoDataFrame,
+    origin_id: str | None = None,
+    k: int = 10,
+    max_cost: float | None = None,
+    travel: Literal['to', 'from'] | int = 'to',
+) -> _Nearest: ...
+
+class _Voronoi(Result):
+    voronoi: GeoDataFrame
+    voronoi_areas: GeoDataFrame
+    unmatched: GeoDataFrame
+
+def voronoi(
+    *,
+    roads: GeoDataFrame | RoadNetwork,
+    strategy: Literal['shortest', 'fastest', 'cost_field'] | int = 'shortest',
+    direction_field: str | None = None,
+    value_forward: str = 'yes,true,1,F,FT',
+    value_backward: str = '-1,reverse,T,TF',
+    value_both: str = 'no,false,0,B',
+    default_direction: Literal['forward', 'backward', 'both'] | int = 'both',
+    speed_field: str | None = None,
+    default_speed: float = 50.0,
+    cost_field: str | None = None,
+    tolerance: float = 0.0,
+    point_tolerance: float = 1000.0,
+    fragment_distance: float = 100.0,
+    pois: GeoDataFrame,
+    poi_id: str | None = None,
+    max_cost: float | None = None,
+    travel: Literal['to', 'from'] | int = 'to',
+) -> _Voronoi: ...
+
+class _Budget(Result):
+    output: DataFrame
+
+def budget(
+) -> _Budget: ...
+
+class _Previewprivacy(Result):
+    report: str
+
+def previewprivacy(
+    *,
+    roads: GeoDataFrame | RoadNetwork,
+    strategy: Literal['shortest', 'fastest', 'cost_field'] | int = 'shortest',
+    direction_field: str | None = None,
+    value_forward: str = 'yes,true,1,F,FT',
+    value_backward: str = '-1,reverse,T,TF',
+    value_both: str = 'no,false,0,B',
+    default_direction: Literal['forward', 'backward', 'both'] | int = 'both',
+    speed_field: str | None = None,
+    default_speed: float = 50.0,
+    cost_field: str | None = None,
+    tolerance: float = 0.0,
+    point_tolerance: float = 1000.0,
+    fragment_distance: float = 100.0,
+    pois: GeoDataFrame,
+    poi_id: str | None = None,
+    higher_fields: str | Sequence[str] | None = None,
+    lower_fields: str | Sequence[str] | None = None,
+    users: DataFrame,
+    user_id: str | None = None,
+    one_row_each: bool = False,
+    key_field: str | None = None,
+    matters_from: float | None = None,
+    column_map: Mapping[Any, Any] | Sequence[Any] | None = None,
+    x_field: str | None = None,
+    y_field: str | None = None,
+    xy_crs: str | int | CRS = 'EPSG:4326',
+    min_support: float = 0.05,
+    min_confidence: float = 0.5,
+    group_radius: float = 500.0,
+    min_group_size: int = 1,
+    k: int = 10,
+    pool: int = 5,
+    relaxation: float = 0.1,
+    max_cost: float | None = None,
+    order: Literal['nearest', 'preference'] | int = 'nearest',
+    epsilon: float = 1.0,
+    dataset_name: str | None = None,
+    budget_cap: float = 10.0,
+    allocation: Literal['parallel', 'weighted', 'uniform', 'arithmetic', 'geometric'] | int = 'parallel',
+    trials: int = 3,
+) -> _Previewprivacy: ...
+
+class _Protectplaces(Result):
+    output: GeoDataFrame
+    report: str
+    epsilon_total: float
+
+def protectplaces(
+    *,
+    pois: GeoDataFrame,
+    bounds: Mapping[Any, Any] | Sequence[Any],
+    keep_fields: str | Sequence[str] | None = None,
+    grades: int = 2,
+    epsilon: float = 1.0,
+    dataset_name: str | None = None,
+    budget_cap: float = 10.0,
+) -> _Protectplaces: ...
+
+class _Checkinputs(Result):
+    problems: GeoDataFrame
+    report: str
+    problem_count: float
+
+def checkinputs(
+    *,
+    roads: GeoDataFrame | RoadNetwork,
+    strategy: Literal['shortest', 'fastest', 'cost_field'] | int = 'shortest',
+    direction_field: str | None = None,
+    value_forward: str = 'yes,true,1,F,FT',
+    value_backward: str = '-1,reverse,T,TF',
+    value_both: str = 'no,false,0,B',
+    default_direction: Literal['forward', 'backward', 'both'] | int = 'both',
+    speed_field: str | None = None,
+    default_speed: float = 50.0,
+    cost_field: str | None = None,
+    tolerance: float = 0.0,
+    point_tolerance: float = 1000.0,
+    fragment_distance: float = 100.0,
+    pois: GeoDataFrame | None = None,
+    poi_id: str | None = None,
+    higher_fields: str | Sequence[str] | None = None,
+    lower_fields: str | Sequence[str] | None = None,
+    users: DataFrame | None = None,
+    user_id: str | None = None,
+    key_field: str | None = None,
+    matters_from: float | None = None,
+    column_map: Mapping[Any, Any] | Sequence[Any] | None = None,
+    x_field: str | None = None,
+    y_field: str | None = None,
+    xy_crs: str | int | CRS = 'EPSG:4326',
+    near_distance: float = 2.0,
+    far_distance: float = 200.0,
+) -> _Checkinputs: ...
+
+class _Sampledata(Result):
+    roads: GeoDataFrame
+    pois: GeoDataFrame
+    users: GeoDataFrame
+
+def sampledata(
+    *,
+    user_count: int = 2000,
+) -> _Sampledata: ...

@@ -1,0 +1,1 @@
+"""The outputs that jobs share: their declarations, and their tables."""

@@ -1,0 +1,74 @@
+"""Telling whether a layer that is said to be public is a copy of the confidential people."""
+
+from __future__ import annotations
+
+import numpy as np
+from scipy.spatial import cKDTree
+
+from ..arrays import Floats, Ints
+from ..parsing.values import BLANK_WORDS, fold, yes_or_no
+from ..table import Table, frame_of
+
+SAME_POSITION = 1.0  # metres; a copy that was reprojected or rounded stays this close
+NEARLY_ALL = 0.9
+FEWEST_COPIES = 5  # so that no one person's row can stop a run
+PEOPLE_COMPARED = 2_000
+
+
+def is_copy(public: Table, people: Table, space: Floats) -> bool:
+    """Say whether the public rows are evidently the people, whose positions are `space`.
+
+    Standing on a place is no evidence by itself, as people may have been interviewed there. The
+    layer is a copy if the two have the same points one for one, or if those who stand on its points
+    also match them in every column that the two share.
+    """
+    if public.geometry is None:
+        return False
+    spots = frame_of(public.crs, public.header.parameter).to_space(public.geometry.points())
+    row, person = (np.flatnonzero(np.isfinite(each[:, 0])) for each in (spots, space))
+    smaller, larger = sorted((len(row), len(person)))
+    if smaller < FEWEST_COPIES:
+        return False
+    # A position is named by the one person whom the tree finds there.
+    tree = cKDTree(space[person], balanced_tree=False, compact_nodes=False)
+    gap, at_row = tree.query(spots[row], distance_upper_bound=SAME_POSITION, workers=-1)
+    row, at_row = row[np.isfinite(gap)], at_row[np.isfinite(gap)]
+    if len(np.unique(at_row)) < FEWEST_COPIES:
+        return False
+    at_person = tree.query(tree.data, workers=-1)[1]
+    here, there = (np.bincount(each, minlength=len(person)) for each in (at_row, at_person))
+    if np.minimum(here, there).sum() >= NEARLY_ALL * larger:
+        return True
+
+    standing = np.flatnonzero(here[at_person] > 0)
+    standing = standing[:: len(standing) // PEOPLE_COMPARED + 1]
+    shared = _shared_columns(public, people)
+    near = np.isin(at_row, at_person[standing])
+    theirs = _cells(people, [name for _, name in shared], person[standing], at_person[standing])
+    ours = set(_cells(public, [name for name, _ in shared], row[near], at_row[near]))
+    matched = [cells in ours for cells in theirs if any(cell != "" for cell in cells[1:])]
+    return len(matched) >= FEWEST_COPIES and sum(matched) >= NEARLY_ALL * len(matched)
+
+
+def _shared_columns(public: Table, people: Table) -> list[tuple[str, str]]:
+    """Pair the columns that were read from both, but for row numbers, which a copy renews."""
+    theirs = {fold(column.name): column.name for column in people.columns}
+    keys = {fold(name) for name in (*public.header.row_numbers, *people.header.row_numbers)}
+    return [
+        (column.name, theirs[fold(column.name)])
+        for column in public.columns
+        if fold(column.name) in theirs.keys() - keys
+    ]
+
+
+def _cells(table: Table, names: list[str], rows: Ints, position: Ints) -> list[tuple[object, ...]]:
+    """List rows as their position and their cells' meanings, whatever types the columns have."""
+    columns = (map(_meaning, table[name].values[rows].tolist()) for name in names)
+    return list(zip(position.tolist(), *columns, strict=True))
+
+
+def _meaning(cell: object) -> object:
+    if (text := fold(cell)) in BLANK_WORDS:
+        return ""
+    number = yes_or_no(text)
+    return text if number is None else number.value

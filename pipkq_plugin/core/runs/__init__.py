@@ -1,0 +1,1 @@
+"""How a job is declared, checked and run, whichever interface asks for it."""
