@@ -14,7 +14,7 @@ from .merit import Scale
 
 # At a cost of x reaches, merit is divided by 1 + aversion * x**2. The square lets a short detour
 # go almost free and still rules out the far side of town. benchmarks/fit.py set these.
-LEAST_AVERSION = 0.06
+LEAST_AVERSION = 0.08
 DISTANCE_AVERSION = 0.2  # more, times the share of the group's weight that is on distance
 DECIMALS = 9  # matches that agree this far are tied, whatever order their sums were taken in
 
