@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar
 
 from ..errors import PipkqError
 from ..parsing.values import fold, quote
-from ..table import Crs, Table
+from ..table import Crs, Header, Table
 
 if TYPE_CHECKING:
     from .request import Request
@@ -50,6 +50,8 @@ class Parameter(Generic[T]):
         Whether the dialog shows it under *Advanced Parameters*.
     fixed
         Whether it always has its default, and no interface shows it.
+    widget
+        Names a widget of the plugin's own, which the dialog shows in place of the usual one.
     """
 
     id: str
@@ -60,6 +62,7 @@ class Parameter(Generic[T]):
     optional: bool = True
     advanced: bool = False
     fixed: bool = False
+    widget: str = ""
 
     def read(self, value: Any) -> T:
         """Check a value, or take the default for None."""
@@ -122,9 +125,13 @@ class Layer(Parameter[Table]):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Field(Parameter[str]):
-    """One column of the layer `of`, as that layer spells it; empty if none was chosen."""
+    """One column of the layer `of`, as that layer spells it; empty if none was chosen.
+
+    `guess` may find it from the header when none was.
+    """
 
     of: str
+    guess: Callable[[Header], str] = lambda _: ""
 
     def convert(self, value: Any) -> str:
         if not isinstance(value, str | None):
