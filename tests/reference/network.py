@@ -21,6 +21,7 @@ class Road:
     backward: bool = True
     per_metre: float = 1.0
     whole: float | None = None
+    part_of: tuple | None = None  # the ends of the segment that it was cut from
 
 
 class Network:
@@ -66,12 +67,13 @@ class Network:
         for a, b, length in pairs:
             cost = length * road.per_metre if road.whole is None else road.whole * length / total
             self.plain.add_edge(a, b, metres=length)
+            way = road.part_of or (a, b)
             for tail, head, is_open in ((a, b, road.forward), (b, a, road.backward)):
                 if (
                     is_open
                     and cost < self.graph.get_edge_data(tail, head, {"cost": math.inf})["cost"]
                 ):
-                    self.graph.add_edge(tail, head, cost=cost)
+                    self.graph.add_edge(tail, head, cost=cost, way=way if tail == a else way[::-1])
 
     def _fragments(self):
         label = {
@@ -134,8 +136,8 @@ class Network:
                 (self.graph, "cost", -1),
             ):
                 if graph.has_edge(*(a, b)[::way]):
-                    whole = graph.edges[(a, b)[::way]][weight]
+                    whole = graph.edges[(a, b)[::way]]
                     graph.remove_edge(*(a, b)[::way])
                     for (s, u), (t, v) in itertools.pairwise(stops):
-                        graph.add_edge(*(u, v)[::way], **{weight: whole * (t - s)})
+                        graph.add_edge(*(u, v)[::way], **{**whole, weight: whole[weight] * (t - s)})
         return node

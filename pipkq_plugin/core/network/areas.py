@@ -13,6 +13,7 @@ import shapely
 
 from ..arrays import (
     Array,
+    Bools,
     Floats,
     Ints,
     components,
@@ -64,8 +65,8 @@ def draw_areas(network: Network, stretches: Stretches, progress: Progress = SILE
     xy = network.frame.from_space(plane.lift(corners), network.xy[:1])
     progress.at(0.85)
     site = left[walk][run_starts(ring)]
-    owners, polygons = _assemble(xy, ring, _is_hole(corners, ring), face[site], owner[site])
-    polygons = progress.part(0.9, 1).await_call(lambda: _mend(polygons))
+    owners, polygons = _assemble(xy, ring, is_hole(corners, ring), face[site], owner[site])
+    polygons = progress.part(0.9, 1).await_call(lambda: mend(polygons))
     neighbours = (
         np.searchsorted(owners, owner[side[owner[right] != NOBODY]]) for side in (left, right)
     )
@@ -82,17 +83,15 @@ def _rings(face: Ints, here: Ints, there: Ints) -> tuple[Ints, Ints]:
     return walk, ring[walk]
 
 
-def _is_hole(corners: Floats, ring: Ints) -> Array:
+def is_hole(corners: Floats, ring: Ints) -> Array:
     """Mark the rings that run clockwise."""
     x, y = (corners - corners[run_starts(ring)][ring]).T
     return sum_by(ring, x * np.roll(y, -1) - y * np.roll(x, -1), int(ring[-1]) + 1) < 0
 
 
-def _assemble(
-    xy: Floats, ring: Ints, is_hole: Array, face: Ints, owner: Ints
-) -> tuple[Ints, Array]:
+def _assemble(xy: Floats, ring: Ints, holes: Bools, face: Ints, owner: Ints) -> tuple[Ints, Array]:
     """Make each face's rings a polygon, and each owner's polygons a multipolygon."""
-    order = np.lexsort((is_hole, face, owner))
+    order = np.lexsort((holes, face, owner))
     first = run_starts(face[order])
     polygons = shapely.polygons(
         shapely.linearrings(xy, indices=ring)[order], indices=np.cumsum(first) - 1
@@ -101,7 +100,7 @@ def _assemble(
     return owners, shapely.multipolygons(polygons, indices=area)
 
 
-def _mend(polygons: Array) -> Array:
+def mend(polygons: Array) -> Array:
     """Untie the rare, tiny loops that rounding error leaves between sites close together."""
     for row in np.flatnonzero(~shapely.is_valid(polygons)).tolist():
         parts = shapely.get_parts(shapely.get_parts(shapely.make_valid(polygons[row])))

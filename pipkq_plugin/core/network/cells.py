@@ -10,7 +10,7 @@ import shapely
 from ..arrays import Array, Floats, Ints, offsets, run_starts, scrambled, sum_by
 from ..progress import SILENT, Progress
 from .network import Network
-from .segments import MICRONS
+from .spots import MICRONS
 from .voronoi import Stretches
 
 

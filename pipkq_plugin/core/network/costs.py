@@ -38,19 +38,19 @@ def cheapest_targets(
     wanted = np.minimum(np.bincount(graph.component, weight)[graph.component[sources]], k)
 
     def collect(block: Block, rows: Ints, limits: Floats) -> Bools:
-        cost = graph.rounded(block.cost)
+        cost, nodes = graph.rounded(block.cost), block.nodes % len(weight)
         count = min(k, cost.shape[1])
         if not count:
             return np.isinf(limits)
         near = np.argpartition(cost, count - 1, axis=1)[:, :count]
         near = np.take_along_axis(near, np.take_along_axis(cost, near, 1).argsort(axis=1), 1)
-        enough = np.cumsum(weight[block.nodes[near]], axis=1) >= wanted[rows, None]
+        enough = np.cumsum(weight[nodes[near]], axis=1) >= wanted[rows, None]
         each = np.arange(len(rows))
         last = np.where(enough[:, -1], cost[each, near[each, enough.argmax(axis=1)]], np.inf)
-        done = last + graph.resolution <= limits
+        done = graph.beyond(last) <= limits
         bound = np.minimum(last, min(max_cost, np.finfo(float).max))
         row, column = np.nonzero(cost <= np.where(done, bound, -1)[:, None])
-        found.append((rows[row], block.nodes[column], cost[row, column]))
+        found.append((rows[row], nodes[column], cost[row, column]))
         return done
 
     spots = int(np.ceil(min(k / weight[targets].mean(), len(targets))))
@@ -60,7 +60,8 @@ def cheapest_targets(
     tree = cKDTree(graph.space_of(targets[::stride]), balanced_tree=False, compact_nodes=False)
     straight = tree.query(graph.space_of(sources), [spots], workers=-1)[0][:, 0]
     pending = np.flatnonzero(wanted)
-    _widen(graph, sources, pending, straight, weight > 0, max_cost, collect, progress)
+    is_target = np.bincount(graph.arrival(targets), minlength=graph.matrix.shape[0]) > 0
+    _widen(graph, sources, pending, straight, is_target, max_cost, collect, progress)
     return Pairs(*(np.concatenate(column) for column in zip(*found, strict=True)))
 
 
@@ -76,13 +77,13 @@ def pair_costs(graph: Graph, start: Ints, end: Ints, max_cost: float, progress: 
     def collect(block: Block, rows: Ints, _limits: Floats) -> Bools:
         row, step = expand(counts[rows])
         pair = pairs[first[rows][row] + step]
-        cost[pair] = block.cost_to(row, end[pair])
+        cost[pair] = block.cost_to(row, graph.arrival(end[pair]))
         return np.bincount(row, np.isinf(cost[pair])) == 0
 
     straight = norms(
         np.repeat(graph.space_of(sources), counts, axis=0) - graph.space_of(end[pairs])
     )
-    is_target = np.bincount(end[pairs], minlength=len(graph.node_spot)) > 0
+    is_target = np.bincount(graph.arrival(end[pairs]), minlength=graph.matrix.shape[0]) > 0
     farthest = np.maximum.reduceat(straight, first)
     _widen(
         graph, sources, np.arange(len(sources)), farthest, is_target, max_cost, collect, progress
@@ -94,6 +95,9 @@ def pair_costs(graph: Graph, start: Ints, end: Ints, max_cost: float, progress: 
 def _may_reach(graph: Graph, start: Ints, end: Ints) -> Bools:
     """Rule out the pairs for which a search would cover the whole network in vain."""
     network = graph.network
+    graph = (
+        graph.with_any_turn
+    )  # what no trip reaches with every turn allowed, none does with fewer
     possible = graph.component[start] == graph.component[end]
     if graph.reversed is not graph:
         # Whatever a node downstream of the main roads reaches is downstream of them too.

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from .network import Network
-from .segments import MICRONS
+from .spots import MICRONS
 
 
 def to_networkx(network: Network) -> Any:

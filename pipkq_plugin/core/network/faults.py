@@ -11,8 +11,7 @@ from ..progress import Progress
 from .costs import pair_costs
 from .graph import Graph
 from .network import Network
-from .segments import MICRONS
-from .snapping import RoadIndex
+from .spots import MICRONS
 
 BEHIND = 4.0  # a gap is a near miss if the way round is this many times the search distance
 
@@ -37,12 +36,10 @@ def one_way_traps(network: Network) -> Faults:
 
 def near_misses(network: Network, distance: float, progress: Progress) -> Faults:
     """Mark dead ends within `distance` metres of a road that is a long way round, with the gap."""
-    degree = np.bincount(np.concatenate([network.tail, network.head]))
-    ends = network.junction_spot[degree == 1]
+    ends = network.junction_spot[network.degrees() == 1]
     if not len(ends):
         return Faults(ends, np.empty(0))
-    index = RoadIndex(network, np.ones(len(network.tail), dtype=bool))
-    end, spot, gap = index.within(network.space_at(ends), distance)
+    end, spot, gap = network.index_of().within(network.space_at(ends), distance)
     spot = network.settle(spot)
     graph = Graph.through(network, spot).in_metres
     way_round = pair_costs(

@@ -8,15 +8,30 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csc_array, csr_array
 
-from ..arrays import Floats, Ints, count_up, sorted_set
+from ..arrays import (
+    CostArray,
+    Labels,
+    Metres,
+    Nodes,
+    Rates,
+    Rows,
+    Space,
+    Spots,
+    count_up,
+    sorted_set,
+)
+from .lanes import Lanes
 from .network import Network
-from .segments import MICRONS
+from .spots import MICRONS
+from .states import States, lay_states
 
 # Lengths are whole micrometres, so costs can fall exactly halfway. None falls this far short of it.
 NUDGE = 0.000_037  # of the resolution
+DIGITS = 12  # of a sum of costs; those after them are rounding error
+METRE_DECIMALS = 3
 
 
-def arc_matrix(count: int, tails: Ints, heads: Ints, costs: Floats) -> csr_array:
+def arc_matrix(count: int, tails: Nodes, heads: Nodes, costs: CostArray) -> csr_array:
     """Build a matrix for Dijkstra that keeps parallel arcs apart and zero costs as arcs."""
     # With a column for each arc nothing is merged, and scipy's conversion is a counting sort.
     own_row = np.arange(len(tails) + 1, dtype=np.int32)
@@ -27,32 +42,45 @@ def arc_matrix(count: int, tails: Ints, heads: Ints, costs: Floats) -> csr_array
     return csr_array((by_tail.data, heads, by_tail.indptr), shape=(count, count))
 
 
+def arc_tails(matrix: csr_array) -> Nodes:
+    """Return the row of each of a matrix's arcs."""
+    return np.repeat(np.arange(matrix.shape[0], dtype=np.int32), np.diff(matrix.indptr))
+
+
 @dataclass(frozen=True)
 class Graph:
     """Edges in the order of their spots, each from `start` to `end` within one link.
 
-    `forward` and `backward` are costs per metre, and `rate` is the usual one.
+    Attributes
+    ----------
+    node_spot
+        Each node's spot: the network's junctions, and then the spots that were spliced in.
+    forward, backward, rate
+        Each edge's cost per metre from `tail` to `head` and back, and the usual one.
+    decimals
+        Those to which costs are compared and reported: about a millimetre's worth.
+    turns
+        The allowed turns; None where every turn is.
     """
 
     network: Network
-    node_spot: Ints
-    start: Ints
-    end: Ints
-    tail: Ints
-    head: Ints
-    forward: Floats
-    backward: Floats
+    node_spot: Spots
+    start: Spots
+    end: Spots
+    tail: Nodes
+    head: Nodes
+    forward: Rates
+    backward: Rates
     rate: float
+    decimals: int
+    turns: Lanes | None
 
     @classmethod
-    def through(cls, network: Network, *spots: Ints) -> Graph:
+    def through(cls, network: Network, *spots: Spots) -> Graph:
         """Splice the given spots into the network."""
         inner = sorted_set(np.concatenate(spots))
-        link = network.link_at(inner)
-        is_inner = (inner != network.start[link]) & (inner != network.end[link])
-        inner, link = inner[is_inner], link[is_inner]
-        node = network.junction_count + count_up(len(inner))
-        edges = np.bincount(link, minlength=len(network.tail)) + 1
+        inner = inner[network.is_inner(inner)]
+        link, node = network.link_at(inner), network.junction_count + count_up(len(inner))
         return cls(
             network=network,
             node_spot=np.concatenate([network.junction_spot, inner]),
@@ -60,22 +88,31 @@ class Graph:
             end=np.insert(network.end, link, inner),
             tail=np.insert(network.tail, link + 1, node),
             head=np.insert(network.head, link, node),
-            forward=np.repeat(network.forward, edges),
-            backward=np.repeat(network.backward, edges),
+            forward=np.insert(network.forward, link, network.forward[link]),
+            backward=np.insert(network.backward, link, network.backward[link]),
             rate=network.usual_rate,
+            decimals=network.decimals,
+            turns=network.lanes,
         )
 
     @cached_property
-    def length(self) -> Floats:
-        """Each edge's length in metres."""
+    def length(self) -> Metres:
+        """Each edge's length."""
         return (self.end - self.start) / MICRONS
 
     @cached_property
-    def component(self) -> Ints:
-        """For each node, its connected component when one-way rules are ignored."""
-        return self.network.component_at(self.node_spot)
+    def link(self) -> Rows:
+        """Each edge's link."""
+        return self.network.link_at(self.start)
 
-    def arcs(self) -> tuple[Ints, Ints, Floats]:
+    @cached_property
+    def component(self) -> Labels:
+        """For each node, its connected component when one-way rules are ignored."""
+        network = self.network
+        spliced = network.component_at(self.node_spot[network.junction_count :])
+        return np.concatenate([network.junction_component, spliced])
+
+    def arcs(self) -> tuple[Nodes, Nodes, CostArray]:
         """Return the tail, head and cost of every edge forwards, then backwards. Barred is inf."""
         cost = np.concatenate([self.forward, self.backward]).reshape(2, -1)
         cost *= self.length
@@ -86,57 +123,109 @@ class Graph:
         )
 
     @cached_property
+    def states(self) -> States | None:
+        """What restricted turns add to the matrix; None without them."""
+        if self.turns is None:
+            return None
+        return lay_states(self.turns, np.bincount(self.link), self.arcs(), len(self.node_spot))
+
+    @cached_property
     def matrix(self) -> csr_array:
-        """The costs of the arcs that may be travelled, from row to column."""
-        tails, heads, costs = self.arcs()
+        """The cost of every step that a trip may take, from row to column.
+
+        A trip starts at the row of its node, and ends at the node's `arrival`. With restricted
+        turns there are several rows for each node. Arcs may be parallel, and may cost 0.
+        """
+        size, states = len(self.node_spot), self.states
+        if states is None:
+            tails, heads, costs = self.arcs()
+        else:
+            tails, heads, costs = states.tails, states.heads, states.costs
+            size = 2 * size + len(states.arc)
         usable = np.isfinite(costs)
         if not usable.all():
             tails, heads, costs = tails[usable], heads[usable], costs[usable]
-        return arc_matrix(len(self.node_spot), tails, heads, costs)
+        return arc_matrix(size, tails, heads, costs)
+
+    def arrival(self, nodes: Nodes) -> Nodes:
+        """Return the rows of the matrix at which trips to nodes end."""
+        return nodes if self.turns is None else nodes + len(self.node_spot)
+
+    @cached_property
+    def entries(self) -> tuple[Nodes, Nodes]:
+        """For each edge, the rows of the matrix from which trips enter it at its tail and head."""
+        if self.states is None:
+            return self.tail, self.head
+        from_tail, from_head = self.states.entry.reshape(2, -1)
+        return from_tail, from_head
+
+    def spot_of(self, rows: Nodes) -> Spots:
+        """Return the spots of any rows of the matrix."""
+        if self.states is None:
+            return self.node_spot[rows]
+        entered = np.concatenate([self.start, self.end])[self.states.arc]
+        return np.concatenate([self.node_spot, self.node_spot, entered])[rows]
 
     @cached_property
     def reversed(self) -> Graph:
         """The graph with every direction of travel turned round."""
-        if np.array_equal(self.forward, self.backward):
+        if self.turns is None and np.array_equal(self.forward, self.backward):
             return self
-        return replace(self, forward=self.backward, backward=self.forward)
+        turns = self.turns and self.turns.reversed()
+        return replace(self, forward=self.backward, backward=self.forward, turns=turns)
+
+    @cached_property
+    def with_any_turn(self) -> Graph:
+        """The graph without its restrictions on turns."""
+        return self if self.turns is None else replace(self, turns=None)
 
     @cached_property
     def in_metres(self) -> Graph:
-        """The graph of road distance: metres, with one-way rules ignored."""
-        if (self.forward == 1).all() and (self.backward == 1).all():
+        """The graph of road distance: metres, with one-way rules and turns ignored."""
+        if self.turns is None and (self.forward == 1).all() and (self.backward == 1).all():
             return self
         ones = np.ones(len(self.start))
-        return replace(self, forward=ones, backward=ones, rate=1.0)
-
-    @cached_property
-    def decimals(self) -> int:
-        """The decimals to which costs are compared and reported: about a millimetre's worth."""
-        return 3 - int(np.floor(np.log10(self.rate) + 1e-9))
+        return replace(
+            self, forward=ones, backward=ones, rate=1.0, decimals=METRE_DECIMALS, turns=None
+        )
 
     @property
     def resolution(self) -> float:
         """The smallest difference in cost that counts."""
         return 10.0**-self.decimals
 
-    def take(self, edges: Ints) -> Graph:
-        """Return the graph with all its nodes, and only these edges."""
+    def beyond(self, cost: CostArray) -> CostArray:
+        """Return a bound that is above all the costs that round to `cost`."""
+        return cost * (1 + 10.0 ** (1 - DIGITS)) + self.resolution
+
+    def take(self, edges: Rows) -> Graph:
+        """Return a graph without turns with all its nodes, and only these edges."""
         per_edge = ("start", "end", "tail", "head", "forward", "backward")
         return replace(self, **{name: getattr(self, name)[edges] for name in per_edge})
 
-    def rounded(self, cost: Floats) -> Floats:
-        """Round costs to the resolution. Halves go up, whatever error their sums picked up."""
-        return np.round(cost + self.resolution * NUDGE, self.decimals)
+    def rounded(self, cost: CostArray) -> CostArray:
+        """Round costs to the resolution, or to `DIGITS` digits where that is coarser.
 
-    def edge_at(self, spots: Ints) -> Ints:
+        Halves go up, whatever error their sums picked up.
+        """
+        result = np.asarray(np.round(cost + self.resolution * NUDGE, self.decimals))
+        huge = (result >= self.resolution * 10.0**DIGITS) & (result < np.inf)
+        if huge.any():
+            shift = DIGITS - 1 - np.floor(np.log10(result[huge]))
+            # Powers of ten are exact from 1 upwards, so both scalings use only those.
+            up, down = 10.0 ** np.maximum(shift, 0), 10.0 ** np.maximum(-shift, 0)
+            result[huge] = np.rint(result[huge] * up / down) * down / up
+        return result
+
+    def edge_at(self, spots: Spots) -> Rows:
         """Return the edge that each spot lies on."""
         return np.searchsorted(self.start, spots, side="right") - 1
 
-    def node_at(self, spots: Ints) -> Ints:
+    def node_at(self, spots: Spots) -> Nodes:
         """Return the nodes of spots that were spliced in."""
         edge = self.edge_at(spots)
         return np.where(spots == self.start[edge], self.tail[edge], self.head[edge])
 
-    def space_of(self, nodes: Ints) -> Floats:
+    def space_of(self, nodes: Nodes) -> Space:
         """Return where nodes are in space."""
         return self.network.space_at(self.node_spot[nodes])

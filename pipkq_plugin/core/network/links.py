@@ -3,10 +3,37 @@
 import numpy as np
 
 from ..arrays import Bools, Ints, components, follow, run_starts
+from .network import Network, number_junctions
 from .segments import Segments
+from .spots import LINK_GAP
 
 
-def string_segments(segments: Segments) -> tuple[Ints, Bools, Bools]:
+def string_links(segments: Segments) -> Network:
+    """Return the network of the segments."""
+    order, flipped, opens = _string_segments(segments)
+    tail, head = segments.tail[order], segments.head[order]
+    tail, head = np.where(flipped, head, tail), np.where(flipped, tail, head)
+    leading = np.flatnonzero(opens)
+    vertex = np.insert(head, leading, tail[leading])
+    first = np.append(leading + np.arange(len(leading)), len(vertex))
+    tail, head = number_junctions(vertex[first[:-1]], vertex[first[1:] - 1])
+    forward, backward = segments.forward[order[leading]], segments.backward[order[leading]]
+    road, past = segments.road[order].astype(np.int32), np.append(leading[1:], len(order))
+    return Network(
+        frame=segments.frame,
+        xy=segments.xy.take(vertex, axis=0),
+        space=segments.space.take(vertex, axis=0),
+        chainage=np.cumsum(np.insert(segments.length[order], leading, LINK_GAP)),
+        road=np.insert(road, past, road[past - 1]),
+        first=first,
+        tail=tail,
+        head=head,
+        forward=np.where(flipped[leading], backward, forward),
+        backward=np.where(flipped[leading], forward, backward),
+    )
+
+
+def _string_segments(segments: Segments) -> tuple[Ints, Bools, Bools]:
     """Order the segments link by link.
 
     A link passes through a vertex that has exactly two segments with the same costs per metre.

@@ -1,25 +1,42 @@
-"""The road network, with all its links laid end to end along one line.
-
-A *spot* is a position on that line in whole micrometres, so one integer names any point of any
-road. `NOWHERE` stands for a point that is not on the network.
-"""
+"""One mode's road network, with all its links laid end to end along the line of spots."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, components, expand, offsets, sum_by
+from ..arrays import (
+    XY,
+    Bools,
+    Floats,
+    Ints,
+    Labels,
+    Nodes,
+    Rates,
+    Rows,
+    Space,
+    Spots,
+    components,
+    count_up,
+    expand,
+    offsets,
+    sum_by,
+)
 from ..progress import SILENT, Progress
 from .earth import Frame
-from .links import string_segments
-from .segments import MICRONS, Roads, split_roads
+from .index import RoadIndex
+from .lanes import Lanes
+from .segments import Roads
+from .spots import LINK_GAP, NOWHERE, merge_close, pull_to
+from .topology import Topology
 
-NOWHERE = -1
-SAME_SPOT = 5_000  # micrometres
+__all__ = ["NOWHERE", "Network", "merge_close"]
+
 FRAGMENT_SHARE = 0.01
+# Costs such as 999999 stand for "avoid". A road this many times dearer than others sets no scale.
+PENALTY = 30
 
 
 @dataclass(frozen=True)
@@ -28,8 +45,9 @@ class Network:
 
     Attributes
     ----------
-    xy, space, chainage
-        For each vertex, link after link: its coordinates, its place in space and its spot.
+    xy, space, chainage, road
+        For each vertex, link after link: its coordinates, its place in space, its spot, and the
+        row of the road that leads on from it.
     first
         Each link's first vertex, followed by the number of vertices.
     tail, head
@@ -38,26 +56,40 @@ class Network:
         Each link's cost per metre from tail to head and back; infinite where travel is barred.
     skipped
         How many open roads had no length.
+    no_stopping
+        Marks the rows of the roads that points beside them avoid.
+    lanes
+        The allowed turns; None where every turn is.
+    was_fragment
+        Each link's `is_fragment` before barriers cut the network, if they did.
+    unmatched_turns, unmatched_barriers
+        The rows that had no effect, and why.
     """
 
     frame: Frame
-    xy: Floats
-    space: Floats
-    chainage: Ints
-    first: Ints
-    tail: Ints
-    head: Ints
-    forward: Floats
-    backward: Floats
-    skipped: int
+    xy: XY
+    space: Space
+    chainage: Spots
+    road: Rows
+    first: Rows
+    tail: Nodes
+    head: Nodes
+    forward: Rates
+    backward: Rates
+    skipped: int = 0
+    no_stopping: Bools | None = None
+    lanes: Lanes | None = None
+    was_fragment: Bools | None = None
+    unmatched_turns: dict[int, str] = field(default_factory=dict)
+    unmatched_barriers: dict[int, str] = field(default_factory=dict)
 
     @cached_property
-    def start(self) -> Ints:
+    def start(self) -> Spots:
         """The spot at which each link starts."""
         return self.chainage[self.first[:-1]]
 
     @cached_property
-    def end(self) -> Ints:
+    def end(self) -> Spots:
         """The spot at which each link ends."""
         return self.chainage[self.first[1:] - 1]
 
@@ -67,7 +99,7 @@ class Network:
         return int(max(self.tail.max(), self.head.max())) + 1
 
     @cached_property
-    def junction_spot(self) -> Ints:
+    def junction_spot(self) -> Spots:
         """The one spot that stands for each junction, of those where its links end."""
         spot = np.full(self.junction_count, self.end[-1])
         np.minimum.at(spot, self.tail, self.start)
@@ -75,12 +107,17 @@ class Network:
         return spot
 
     @cached_property
-    def component(self) -> Ints:
-        """For each link, its connected component when one-way rules are ignored."""
-        return components(self.junction_count, self.tail, self.head)[self.tail]
+    def junction_component(self) -> Labels:
+        """For each junction, its connected component when one-way rules are ignored."""
+        return components(self.junction_count, self.tail, self.head)
 
     @cached_property
-    def strong_component(self) -> Ints:
+    def component(self) -> Labels:
+        """For each link, the component of its junctions."""
+        return self.junction_component[self.tail]
+
+    @cached_property
+    def strong_component(self) -> Labels:
         """For each link, its strongly connected component; -1 for a one-way link between two."""
         along, against = np.isfinite(self.forward), np.isfinite(self.backward)
         if along.all() and against.all():
@@ -93,6 +130,9 @@ class Network:
     @cached_property
     def is_fragment(self) -> Bools:
         """Mark one-way links between components, and components with under 1% of the length."""
+        if self.was_fragment is not None:
+            # A home behind a barrier is cut off. It must not take the nearest road on the far side.
+            return self.was_fragment
         label, length = self.strong_component, self.end - self.start
         size = sum_by(label[label >= 0], length[label >= 0], self.junction_count)
         sound = size >= min(FRAGMENT_SHARE * length.sum(), size.max())
@@ -100,52 +140,155 @@ class Network:
 
     @cached_property
     def usual_rate(self) -> float:
-        """The median cost of a metre."""
-        rate = np.minimum(self.forward, self.backward)
-        return float(np.median(rate[rate > 0])) if rate.any() else 1.0
+        """The median cost of a metre, without free roads and penalties. Searches guess by it."""
+        return self._median_rate(above=0.1)
 
-    def link_at(self, spots: Ints) -> Ints:
+    @cached_property
+    def decimals(self) -> int:
+        """The decimals of a cost that count: about a millimetre of the cheaper roads."""
+        return 3 - int(np.floor(np.log10(self._median_rate(above=0)) + 1e-9))
+
+    @cached_property
+    def sound_index(self) -> RoadIndex:
+        """The index of the roads that points prefer: no fragments, and none without stopping."""
+        return self.index_of(~self.is_fragment, stopping=True)
+
+    @cached_property
+    def through_index(self) -> RoadIndex:
+        """The index of the roads without stopping, outside fragments."""
+        return self.index_of(~self.is_fragment, stopping=False)
+
+    @cached_property
+    def fragment_index(self) -> RoadIndex:
+        """The index of the fragments."""
+        return self.index_of(self.is_fragment)
+
+    def prepare(self) -> Network:
+        """Work out now all that queries share, so that it is pickled too. Return the network."""
+        unused = () if self.no_stopping is not None else ("through_index",)
+        for name, member in vars(Network).items():
+            if isinstance(member, cached_property) and name not in unused:
+                getattr(self, name)
+        return self
+
+    def segments(self, links: Bools | None = None) -> Topology:
+        """Return the segments of all links, or of those marked, in the order of their spots."""
+        chosen = np.ones(len(self.xy), bool) if links is None else links.repeat(np.diff(self.first))
+        chosen[self.first[1:] - 1] = False
+        vertex = np.flatnonzero(chosen)
+        return Topology(self.frame, self.xy, self.space, vertex, vertex + 1, self.road[vertex])
+
+    def index_of(self, links: Bools | None = None, stopping: bool | None = None) -> RoadIndex:
+        """Index all links or those marked, and of them all roads or those with(out) stopping."""
+        lines = self.segments(links)
+        if stopping is not None and self.no_stopping is not None:
+            lines = lines.take(self.no_stopping[lines.road] != stopping)
+        start = self.chainage[lines.tail]
+        return RoadIndex(lines, start, self.chainage[lines.head] - start)
+
+    def degrees(self) -> Ints:
+        """Return the number of link ends at each junction."""
+        return np.bincount(np.concatenate([self.tail, self.head]))
+
+    def is_open_way(self) -> Bools:
+        """Mark the ways that may be travelled: each link forwards, and then backwards."""
+        return np.isfinite(np.column_stack([self.forward, self.backward])).ravel()
+
+    def is_inner(self, spots: Spots) -> Bools:
+        """Mark the spots that are not the end of a link."""
+        link = self.link_at(spots)
+        return (spots != self.start[link]) & (spots != self.end[link])
+
+    def cut_at(self, spots: Spots) -> Network:
+        """Make junctions of sorted, inner spots. Each moves all later spots up by `LINK_GAP`."""
+        link, junction = self.link_at(spots), self.junction_count + count_up(len(spots))
+        start, end = np.insert(self.start, link + 1, spots), np.insert(self.end, link, spots)
+        old = np.insert(count_up(len(self.tail)), link, link)
+        piece, vertex, first = self.vertices_of(start, end)
+        xy, space, chainage = self.xy[vertex], self.space[vertex], self.chainage[vertex]
+        second = link + 1 + count_up(len(spots))  # the piece that starts at each cut
+        for ends in (first[second] - 1, first[second]):
+            xy[ends], chainage[ends] = self.xy_at(spots), spots
+            space[ends] = self.frame.to_space(xy[ends])
+        return replace(
+            self,
+            xy=xy,
+            space=space,
+            chainage=chainage + LINK_GAP * (piece - old[piece]),
+            road=self.road[vertex],
+            first=first,
+            tail=np.insert(self.tail, link + 1, junction),
+            head=np.insert(self.head, link, junction),
+            forward=self.forward[old],
+            backward=self.backward[old],
+            was_fragment=self.is_fragment[old],
+        )
+
+    def take(self, links: Bools) -> Network:
+        """Keep the marked links, at the spots that they have."""
+        counts = np.diff(self.first)
+        kept = np.repeat(links, counts)
+        tail, head = number_junctions(self.tail[links], self.head[links])
+        return replace(
+            self,
+            xy=self.xy[kept],
+            space=self.space[kept],
+            chainage=self.chainage[kept],
+            road=self.road[kept],
+            first=offsets(counts[links]),
+            tail=tail,
+            head=head,
+            forward=self.forward[links],
+            backward=self.backward[links],
+            was_fragment=self.is_fragment[links],
+        )
+
+    def road_at(self, spots: Spots) -> Rows:
+        """Return the row of the road that each spot lies on."""
+        return self.road[self._bracket(spots)[0]]
+
+    def link_at(self, spots: Spots) -> Rows:
         """Return the link that each spot lies on."""
         return np.searchsorted(self.start, spots, side="right") - 1
 
-    def component_at(self, spots: Ints) -> Ints:
+    def component_at(self, spots: Spots) -> Labels:
         """Return the connected component that each spot lies in."""
         return self.component[self.link_at(spots)]
 
-    def xy_at(self, spots: Ints) -> Floats:
+    def xy_at(self, spots: Spots) -> XY:
         """Return the coordinates of spots."""
         before, after, fraction = self._bracket(spots)
         return self.frame.between(
             self.xy.take(before, axis=0), self.xy.take(after, axis=0), fraction
         )
 
-    def space_at(self, spots: Ints) -> Floats:
+    def space_at(self, spots: Spots) -> Space:
         """Return spots in space, taking segments as straight chords."""
         before, after, fraction = self._bracket(spots)
         start = self.space.take(before, axis=0)
         return start + (self.space.take(after, axis=0) - start) * fraction[:, None]
 
-    def settle(self, spots: Ints) -> Ints:
+    def settle(self, spots: Spots) -> Spots:
         """Move spots onto a vertex within `SAME_SPOT`, and give each junction one name."""
         order = np.argsort(spots)  # sorted spots are looked up many times faster
         settled = np.empty_like(spots)
         settled[order] = self.name_junctions(pull_to(spots[order], self.chainage))
         return settled
 
-    def name_junctions(self, spots: Ints) -> Ints:
+    def name_junctions(self, spots: Spots) -> Spots:
         """Replace the ends of links with the one spot that stands for their junction."""
         link = self.link_at(spots)
         spots = np.where(spots == self.start[link], self.junction_spot[self.tail[link]], spots)
         return np.where(spots == self.end[link], self.junction_spot[self.head[link]], spots)
 
-    def trace(self, start: Ints, end: Ints) -> tuple[Floats, Ints]:
+    def trace(self, start: Spots, end: Spots) -> tuple[XY, Rows]:
         """Return the vertices along stretches that each lie in one link, and each one's stretch."""
         stretch, vertex, bounds = self.vertices_of(start, end)
         xy = self.xy.take(vertex, axis=0)
         xy[bounds[:-1]], xy[bounds[1:] - 1] = self.xy_at(start), self.xy_at(end)
         return xy, stretch
 
-    def vertices_of(self, start: Ints, end: Ints) -> tuple[Ints, Ints, Ints]:
+    def vertices_of(self, start: Spots, end: Spots) -> tuple[Rows, Rows, Rows]:
         """List the vertices that span stretches: their stretch, their index, and the offsets."""
         low = np.searchsorted(self.chainage, np.minimum(start, end), side="right") - 1
         high = np.maximum(np.searchsorted(self.chainage, np.maximum(start, end)), low + 1)
@@ -153,55 +296,29 @@ class Network:
         vertex = np.where((start <= end)[stretch], low[stretch] + step, high[stretch] - step)
         return stretch, np.minimum(vertex, len(self.xy) - 1), offsets(high - low + 1)
 
-    def _bracket(self, spots: Ints) -> tuple[Ints, Ints, Floats]:
+    def _median_rate(self, above: float) -> float:
+        """Return the median cost of a metre up to `PENALTY` times the quantile `above`."""
+        rate = np.minimum(self.forward, self.backward)
+        rate = rate[rate > 0]
+        if not len(rate):
+            return 1.0
+        return float(np.median(rate[rate <= PENALTY * np.quantile(rate, above)]))
+
+    def _bracket(self, spots: Spots) -> tuple[Rows, Rows, Floats]:
         before = np.searchsorted(self.chainage, spots, side="right") - 1
         after = np.minimum(before + 1, len(self.chainage) - 1)
         span = np.maximum(self.chainage[after] - self.chainage[before], 1)
         return before, after, (spots - self.chainage[before]) / span
 
 
-def pull_to(spots: Ints, anchors: Ints) -> Ints:
-    """Move each spot to the nearest of the sorted anchors, if that is within `SAME_SPOT`."""
-    if not len(anchors):
-        return spots
-    after = np.minimum(np.searchsorted(anchors, spots), len(anchors) - 1)
-    above, below = anchors[after], anchors[np.maximum(after - 1, 0)]
-    nearest = np.where(np.abs(above - spots) < np.abs(spots - below), above, below)
-    return np.where(np.abs(nearest - spots) <= SAME_SPOT, nearest, spots)
-
-
-def merge_close(spots: Ints) -> Ints:
-    """Treat spots within `SAME_SPOT` of each other as one."""
-    values, kind = np.unique(spots, return_inverse=True)
-    apart = np.diff(values, prepend=-2 * SAME_SPOT) > SAME_SPOT
-    return values[apart][np.cumsum(apart) - 1][kind]
+def number_junctions(tail: Ints, head: Ints) -> tuple[Nodes, Nodes]:
+    """Renumber the ends of links from 0, in the order that they have."""
+    number = np.cumsum(np.bincount(np.concatenate([tail, head])) > 0, dtype=np.int64) - 1
+    return number[tail], number[head]
 
 
 def build_network(roads: Roads, tolerance: float = 0.0, progress: Progress = SILENT) -> Network:
-    """Build the network, joining vertices that are within `tolerance` metres."""
-    segments = split_roads(roads, tolerance)
-    progress.at(0.5)
-    order, flipped, opens = string_segments(segments)
-    progress.at(0.8)
-    tail, head = segments.tail[order], segments.head[order]
-    tail, head = np.where(flipped, head, tail), np.where(flipped, tail, head)
-    leading = np.flatnonzero(opens)
-    vertex = np.insert(head, leading, tail[leading])
-    # A metre's gap before each link keeps the spots of different links apart.
-    chainage = np.cumsum(np.insert(segments.length[order], leading, MICRONS))
-    first = np.append(leading + np.arange(len(leading)), len(vertex))
-    ends = np.stack([vertex[first[:-1]], vertex[first[1:] - 1]])
-    junction = np.cumsum(np.bincount(ends.ravel()) > 0, dtype=np.int64) - 1
-    forward, backward = segments.forward[order[leading]], segments.backward[order[leading]]
-    return Network(
-        frame=roads.frame,
-        xy=segments.xy.take(vertex, axis=0),
-        space=segments.space.take(vertex, axis=0),
-        chainage=chainage,
-        first=first,
-        tail=junction[ends[0]],
-        head=junction[ends[1]],
-        forward=np.where(flipped[leading], backward, forward),
-        backward=np.where(flipped[leading], forward, backward),
-        skipped=segments.skipped,
-    )
+    """Build the network, as `building.build_network` does."""
+    from . import building  # noqa: PLC0415
+
+    return building.build_network(roads, tolerance, progress)

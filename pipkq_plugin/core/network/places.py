@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Ints, expand, offsets, run_starts, sort_by
+from ..arrays import Ints, Nodes, Rows, Spots, expand, offsets, run_starts, sort_by
 from .graph import Graph
-from .network import NOWHERE, Network, merge_close, pull_to
+from .network import Network
+from .spots import NOWHERE, merge_close, pull_to
 
 
 @dataclass(frozen=True)
@@ -26,13 +27,13 @@ class PlacedGraph:
     """
 
     graph: Graph
-    origin_node: Ints
-    place_node: Ints
-    places: Ints
-    first: Ints
+    origin_node: Nodes
+    place_node: Nodes
+    places: Rows
+    first: Rows
 
     @classmethod
-    def build(cls, network: Network, place_spots: Ints, origin_spots: Ints) -> PlacedGraph:
+    def build(cls, network: Network, place_spots: Spots, origin_spots: Spots) -> PlacedGraph:
         """Splice in the places and origins that are on the network."""
         # Sorted spots are looked up many times faster.
         order = np.argsort(place_spots)[(place_spots == NOWHERE).sum() :]
@@ -52,7 +53,7 @@ class PlacedGraph:
         """The number of places at each node."""
         return np.diff(self.first)
 
-    def places_at(self, nodes: Ints, most: int | None = None) -> tuple[Ints, Ints]:
+    def places_at(self, nodes: Nodes, most: int | None = None) -> tuple[Rows, Rows]:
         """List the places at nodes, lowest ids first: the row of `nodes`, and the place."""
         counts = self.first[nodes + 1] - self.first[nodes]
         row, step = expand(counts if most is None else np.minimum(counts, most))

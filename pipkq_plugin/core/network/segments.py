@@ -1,115 +1,165 @@
-"""From road lines to distinct straight segments between joined vertices."""
+"""The segments that one mode may use, each once and with its costs."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .. import limits
-from ..arrays import Floats, Ints, distinct, run_starts, sum_by
+from ..arrays import (
+    XY,
+    Bools,
+    Floats,
+    Ints,
+    Labels,
+    Rates,
+    Rows,
+    components,
+    least_by,
+    pair_keys,
+    run_starts,
+    sum_by,
+)
 from ..errors import PipkqError
-from .earth import Frame, lonlat_to_space, on_earth, surface_length
+from .earth import Frame, surface_length
+from .spots import MICRONS
 from .tolerance import join_close
+from .topology import Topology
 
-MICRONS = 1_000_000
+__all__ = ["MICRONS", "Costs", "Roads", "Segments", "open_segments"]
+
+
+@dataclass(frozen=True)
+class Costs:
+    """What each road costs one mode.
+
+    Attributes
+    ----------
+    forward, backward
+        For each road, the cost per metre with and against its drawn direction; infinite where
+        travel is barred. A road that is barred both ways is no part of the network.
+    whole
+        The costs are for the whole road, to be shared out by length.
+    junction_delay
+        The cost of passing a junction of three or more roads: one for all roads, or one for each.
+        A trip pays half that of the road in, and half that of the road out.
+    no_stopping
+        Marks the roads, such as motorways and tunnels, that points beside them should avoid.
+    """
+
+    forward: Floats
+    backward: Floats
+    whole: bool = False
+    junction_delay: Floats | float = 0.0
+    no_stopping: Bools | None = None
+
+    @property
+    def is_open(self) -> Bools:
+        """Mark the roads that may be travelled one way or both."""
+        return np.isfinite(np.minimum(self.forward, self.backward))
 
 
 @dataclass(frozen=True)
 class Roads:
-    """Road lines as read.
+    """Road lines as read: the arguments of `Topology.of` and of `Costs` together."""
 
-    Attributes
-    ----------
-    xy
-        Every vertex, in the coordinates of `frame`.
-    part
-        For each vertex, the unbroken line that it lies on.
-    road
-        For each vertex, its road: a row of `forward` and `backward`.
-    forward, backward
-        Cost per metre with and against the drawn direction; infinite where travel is barred.
-    whole_cost
-        The costs are for the whole road, to be shared out by length.
-    """
-
-    xy: Floats
-    part: Ints
-    road: Ints
+    xy: XY
+    part: Labels
+    road: Rows
     forward: Floats
     backward: Floats
     whole_cost: bool = False
     frame: Frame = Frame()
+    junction_delay: Floats | float = 0.0
+    no_stopping: Bools | None = None
 
 
 @dataclass(frozen=True)
-class Segments:
-    """Distinct segments, ordered by coordinates alone, with `tail` < `head`.
+class Segments(Topology):
+    """Segments with a `length` in whole micrometres, and costs per metre from tail and head."""
 
-    `length` is in whole micrometres, `forward` and `backward` are costs per metre, and
-    `skipped` counts the open roads that gave no segment.
-    """
-
-    xy: Floats
-    space: Floats
-    tail: Ints
-    head: Ints
     length: Ints
-    forward: Floats
-    backward: Floats
-    skipped: int
+    forward: Rates
+    backward: Rates
+
+    def without_duplicates(self) -> Segments:
+        """Keep one segment between any two vertices, with the least cost each way.
+
+        The result is ordered by vertices alone, with `tail` < `head`. Its `road` is the cheapest.
+        """
+        rising = self.tail < self.head
+        low, high = np.minimum(self.tail, self.head), np.maximum(self.tail, self.head)
+        order = np.argsort(pair_keys(low, high))
+        low, high, rising = low[order], high[order], rising[order]
+        along, against = self.forward[order], self.backward[order]
+        forward, backward = np.where(rising, along, against), np.where(rising, against, along)
+        is_first = run_starts(low, high)
+        first = np.flatnonzero(is_first)
+        kept = order[first]
+        if len(first) < len(order):
+            twins = np.flatnonzero(~is_first | ~np.roll(is_first, -1))
+            pair, rate = np.cumsum(is_first)[twins] - 1, np.minimum(along[twins], against[twins])
+            cheapest = least_by(pair, rate, self.road[order[twins]])
+            kept[pair[cheapest]] = order[twins[cheapest]]
+            forward, backward = (np.minimum.reduceat(way, first) for way in (forward, backward))
+        return replace(
+            self,
+            tail=low[first],
+            head=high[first],
+            road=self.road[kept],
+            length=self.length[kept],
+            forward=forward,
+            backward=backward,
+        )
+
+    def with_delay(self, delay: Floats | float) -> Segments:
+        """Add the delay at junctions, spread evenly along each street up to its next junction.
+
+        A trip that passes pays it in full. Costs then have no steps, so searches need no turns.
+        """
+        if not np.any(delay):
+            return self
+        degree, count = self.degrees(), len(self.xy)
+        at_tail, at_head = degree[self.tail], degree[self.head]
+        inner = (at_tail <= 2) & (at_head <= 2)
+        label = components(count, self.tail[inner], self.head[inner])
+        # A segment between two junctions is a street by itself.
+        street = np.where(at_head <= 2, label[self.head], count + np.arange(len(inner)))
+        street = np.where(at_tail <= 2, label[self.tail], street)
+        junctions = (at_tail > 2).astype(float) + (at_head > 2)
+        lost = junctions * (delay[self.road] if isinstance(delay, np.ndarray) else delay) / 2
+        extra = sum_by(street, lost, 0)[street] / sum_by(street, self.length / MICRONS, 0)[street]
+        return replace(self, forward=self.forward + extra, backward=self.backward + extra)
 
 
-def split_roads(roads: Roads, tolerance: float) -> Segments:
-    """Cut roads at every vertex, join shared vertices, and keep the cheapest of duplicates."""
-    lonlat = roads.frame.to_lonlat(roads.xy)
-    if not on_earth(lonlat).all():
-        raise PipkqError("ROADS: some coordinates are not on Earth. Check the layer's CRS.")
-    is_open = np.isfinite(np.minimum(roads.forward, roads.backward))
-    start = np.flatnonzero((roads.part[1:] == roads.part[:-1]) & is_open[roads.road[1:]])
-    limits.check(len(start), limits.SEGMENTS, "segments in ROADS", "Clip or simplify the roads.")
-    if not len(start):
+def open_segments(topology: Topology, costs: Costs, tolerance: float) -> tuple[Segments, int]:
+    """Price the open segments, joining vertices that are within `tolerance` metres.
+
+    Also return the number of open roads that gave no segment.
+    """
+    is_open = costs.is_open
+    lines = topology.take(is_open[topology.road] & (topology.tail != topology.head))
+    if not len(lines.tail):
         raise PipkqError("ROADS: the layer holds no open line with a length.")
-    sample, vertex = distinct(_grid_key(lonlat))
-    space = lonlat_to_space(lonlat.take(sample, axis=0))
-    tail, head, road = vertex[start], vertex[start + 1], roads.road[start]
     if tolerance > 0:
-        leader = join_close(space, tail, head, tolerance)
-        tail, head = leader[tail], leader[head]
-    proper = tail != head
-    if not proper.any():
-        raise PipkqError("ROADS: the layer holds no line longer than TOLERANCE.")
-    tail, head, road = tail[proper], head[proper], road[proper]
-    metres = surface_length(space.take(tail, axis=0), space.take(head, axis=0))
-    length = np.maximum(np.rint(metres * MICRONS), 1).astype(np.int64)
-    road_length = sum_by(road, length, len(is_open)) / MICRONS
-    share = road_length[road] if roads.whole_cost else 1.0
-    along, against = roads.forward[road] / share, roads.backward[road] / share
-
-    rising = tail < head
-    low, high = np.minimum(tail, head), np.maximum(tail, head)
-    order = np.argsort(low * len(space) + high)
-    first = np.flatnonzero(run_starts(low[order], high[order]))
-    kept = order[first]
-    return Segments(
-        xy=roads.xy.take(sample, axis=0),
-        space=space,
-        tail=low[kept],
-        head=high[kept],
-        length=length[kept],
-        forward=np.minimum.reduceat(np.where(rising, along, against)[order], first),
-        backward=np.minimum.reduceat(np.where(rising, against, along)[order], first),
-        skipped=int((is_open & (road_length == 0)).sum()),
+        leader = join_close(lines.space, lines.tail, lines.head, tolerance)
+        lines = replace(lines, tail=leader[lines.tail], head=leader[lines.head])
+        lines = lines.take(lines.tail != lines.head)
+        if not len(lines.tail):
+            raise PipkqError("ROADS: the layer holds no line longer than TOLERANCE.")
+    length = micrometres(lines)
+    road_length = sum_by(lines.road, length, len(is_open)) / MICRONS
+    share = road_length[lines.road] if costs.whole else 1.0
+    segments = Segments(
+        **vars(lines),
+        length=length,
+        forward=costs.forward[lines.road] / share,
+        backward=costs.backward[lines.road] / share,
     )
+    return segments.without_duplicates(), int((is_open & (road_length == 0)).sum())
 
 
-def _grid_key(lonlat: Floats) -> Ints:
-    """Number positions on the finest decimal grid that fits 63 bits: 0.1 mm or less for a city."""
-    for digits in range(10, 6, -1):
-        lon, lat = np.rint(lonlat.T * 10**digits).astype(np.int64)
-        if lon.max() >= 180 * 10**digits or lon.min() < -180 * 10**digits:
-            lon = (lon + 180 * 10**digits) % (360 * 10**digits) - 180 * 10**digits
-        height = int(np.ptp(lat)) + 1
-        if (int(np.ptp(lon)) + 1) * height < 2**63:
-            break
-    return (lon - lon.min()) * height + (lat - lat.min())
+def micrometres(lines: Topology) -> Ints:
+    """Return the length of each segment, which is at least 1."""
+    ends = (lines.space.take(vertex, axis=0) for vertex in (lines.tail, lines.head))
+    return np.maximum(np.rint(surface_length(*ends) * MICRONS), 1).astype(np.int64)

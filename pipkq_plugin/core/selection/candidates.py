@@ -209,7 +209,8 @@ def _with_cell_nodes(placed: PlacedGraph, voronoi: Voronoi, held: Nodes, near: B
     graph, size = placed.graph, len(near)
     own_cell = np.full(size, NOBODY, dtype=np.int64)
     own_cell[held] = size + np.arange(len(held))
-    cell = np.where(voronoi.owner == NOBODY, NOBODY, own_cell[placed.place_node[voronoi.owner]])
+    cell_of = np.append(own_cell[placed.place_node], NOBODY)  # by owner; the last is NOBODY's
+    cell = cell_of[voronoi.owner]
     nodes, edges = np.flatnonzero(near), np.flatnonzero(near[graph.tail] | near[graph.head])
     tail, head, length, cut = (
         graph.tail[edges],
@@ -217,17 +218,26 @@ def _with_cell_nodes(placed: PlacedGraph, voronoi: Voronoi, held: Nodes, near: B
         graph.length[edges],
         voronoi.cuts(edges),
     )
-    split, free = cell[tail] != cell[head], np.zeros(len(nodes))
+    by_tail, by_head = (cell_of[owner] for owner in voronoi.end_owners(edges))
     # A radius must pass the cut, not merely end on it.
-    past = graph.in_metres.resolution
+    past, free = graph.in_metres.resolution, np.zeros(len(nodes))
     arcs = [
         (tail, head, length),
         (head, tail, length),
         (nodes, own_cell[nodes], free),
         (nodes, cell[nodes], free),
-        (tail, np.where(split & (cut < length), cell[head], NOBODY), cut + past),
-        (head, np.where(split & (cut > 0), cell[tail], NOBODY), length - cut + past),
     ]
+    # Beside a restricted turn, even the near part of an edge can have another owner than its node.
+    for node, near_cell, far_cell, to_cut in (
+        (tail, by_tail, by_head, cut),
+        (head, by_head, by_tail, length - cut),
+    ):
+        for part, exists, begins in (
+            (near_cell, to_cut > 0, 0 * cut),
+            (far_cell, to_cut < length, to_cut),
+        ):
+            new = exists & (part != cell[node])
+            arcs.append((node[new], part[new], begins[new] + past))
     tails, heads, metres = (np.concatenate(part) for part in zip(*arcs, strict=True))
     real = heads != NOBODY
     return arc_matrix(size + len(held), tails[real], heads[real], metres[real])

@@ -86,7 +86,9 @@ def find_meeting_places(
     graph, homes = placed.graph, placed.origin_node[party]
     nodes = np.flatnonzero(placed.counts)
     total, longest = np.zeros(len(nodes)), np.zeros(len(nodes))
-    for rows, found in cost_batches(graph.matrix, homes, nodes, progress.part(0, 0.8)):
+    for rows, found in cost_batches(
+        graph.matrix, homes, graph.arrival(nodes), progress.part(0, 0.8)
+    ):
         trips = graph.rounded(found)
         total += (weight[rows, None] * trips).sum(axis=0)
         longest = np.maximum(longest, trips.max(axis=0))

@@ -3,10 +3,11 @@
 import math
 
 import numpy as np
+import shapely
 
+from pipkq_plugin.core.network.building import Turns, build_network
 from pipkq_plugin.core.network.earth import Frame
 from pipkq_plugin.core.network.nearest import nearest_places
-from pipkq_plugin.core.network.network import build_network
 from pipkq_plugin.core.network.places import PlacedGraph
 from pipkq_plugin.core.network.segments import Roads
 from pipkq_plugin.core.network.snapping import Snapper
@@ -67,7 +68,16 @@ def place(network, places, origins=(), *limits):
     return PlacedGraph.build(network, *spots)
 
 
-def trip(network, start, end, others=()):
+def trip(network, start, end, others=(), fragment_distance=100):
     """Return the cost of one trip, with `others` spliced in as origins too."""
-    ranking = nearest_places(place(network, [end], [start, *others]), 1)
+    ranking = nearest_places(place(network, [end], [start, *others], 1000, fragment_distance), 1)
     return ranking.cost[0] if 0 in ranking.origin else math.inf
+
+
+def turns(*lines, only=False):
+    shapes = [shapely.LineString(line) if isinstance(line, list) else line for line in lines]
+    return Turns(np.array(shapes, dtype=object), np.broadcast_to(only, len(lines)))
+
+
+def shapes(*texts):
+    return shapely.from_wkt(np.array(texts, dtype=object))
