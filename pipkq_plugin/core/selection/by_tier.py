@@ -12,6 +12,7 @@ from ..preferences.answers import DISTANCE
 from ..progress import Progress
 from .candidates import Candidates, Picks
 from .match import Matcher
+from .thinning import thin
 from .tiers import first_by_tier, preference_scores, tolerances
 
 CROWDED = 8  # places a spot, from which answers are worth remembering
@@ -43,8 +44,9 @@ def pick_by_tier(
         if by_preference:
             order = np.argsort(preference_scores(values), kind="stable")
             row, place, values = row[order], place[order], values.take(order, axis=1)
-        chosen, tiers = first_by_tier(values, tolerance, k)
-        return place[chosen], row[chosen], tiers
+        kept = thin(values, k)
+        chosen, tiers = first_by_tier(values.take(kept, axis=1), tolerance, k)
+        return place[kept[chosen]], row[kept[chosen]], tiers
 
     places, pairs, tiers = [batch.groups[:0]], [batch.groups[:0]], []
     for number, group in enumerate(batch.groups.tolist()):

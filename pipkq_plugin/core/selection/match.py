@@ -50,20 +50,32 @@ class Matcher:
         table[-1, ~table.any(axis=0)] = 1.0
         return cls(criteria, scales, dict(zip(items, table / table.sum(axis=0), strict=True)))
 
+    def merits(self, place: Rows) -> Floats:
+        """Return the places' merits, (criteria, places)."""
+        merits = [self.scales[item].merit(values[place]) for item, values in self.criteria.items()]
+        return np.reshape(merits, (len(merits), len(place)))
+
     def match(self, group: Rows, place: Rows, cost: CostArray, reach: CostArray) -> Floats:
         """Return the match, from 0 to 1, of places at these costs. The arguments broadcast."""
+        used, row = np.unique(place, return_inverse=True)
         # Every place has full merit on distance. A group that minds it is thus less moved by the
         # criteria, as well as more averse to the trip.
-        on_distance = self.shares[DISTANCE][group]
-        merit = on_distance + np.zeros(place.shape)
-        is_used = np.zeros(place.max(initial=0) + 1, dtype=bool)
-        is_used[place] = True
-        used, of_place = np.flatnonzero(is_used), np.empty(len(is_used))
-        for item, values in self.criteria.items():
-            of_place[used] = self.scales[item].merit(values[used])
-            merit += self.shares[item][group] * of_place[place]
-        aversion = LEAST_AVERSION + DISTANCE_AVERSION * on_distance
-        return (merit / (1 + aversion * (cost / reach) ** 2)).round(DECIMALS)
+        merit = self.shares[DISTANCE][group] + np.zeros(place.shape)
+        for item, merits in zip(self.criteria, self.merits(used), strict=True):
+            merit += self.shares[item][group] * merits[row.reshape(place.shape)]
+        return (merit / self._discount(group, cost / reach)).round(DECIMALS)
+
+    def match_one(
+        self, group: int, merits: Floats, cost: CostArray, at: Rows, reach: float
+    ) -> Floats:
+        """Return `match` for one group and many places with known `merits`, at ``cost[at]``."""
+        merit = np.array([self.shares[item][group] for item in self.criteria]) @ merits
+        merit += self.shares[DISTANCE][group]
+        return (merit / self._discount(group, cost / reach)[at]).round(DECIMALS)
+
+    def _discount(self, group: Rows | int, reaches: Floats) -> Floats:
+        aversion = LEAST_AVERSION + DISTANCE_AVERSION * self.shares[DISTANCE][group]
+        return 1 + aversion * reaches**2
 
 
 def weights_from_chains(chains: Sequence[Chain]) -> Weights:

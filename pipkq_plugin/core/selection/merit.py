@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -23,7 +24,7 @@ class Scale:
         ordered = np.sort(values)
         return cls(ordered[: np.searchsorted(ordered, np.nan)])
 
-    @property
+    @cached_property
     def spread(self) -> float:
         """The range from the 5th to the 95th percentile."""
         if not len(self.ordered):

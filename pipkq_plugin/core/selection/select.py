@@ -15,7 +15,7 @@ from ..network.nearest import Ranking
 from ..network.places import PlacedGraph
 from ..network.voronoi import Voronoi
 from ..progress import SILENT, Progress, map_on_threads
-from .best_match import WIDER_POOL, pick_best_matches
+from .best_match import WIDER_POOL, BestMatches
 from .by_tier import pick_by_tier
 from .candidates import Candidates, Picks, cheapest_candidates, reduced_candidates
 from .match import Matcher
@@ -107,7 +107,7 @@ def rank_candidates(
             reach[batch.groups] = np.maximum(batch.cost_of_rank(usual), placed.graph.resolution)
             k, relaxation = options.k, options.relaxation
             if options.order == Order.BEST_MATCH:
-                yield from pick_best_matches(batch, matcher, chains, reach, k, relaxation, progress)
+                yield from BestMatches(batch, matcher, chains, reach, k, relaxation).picks(progress)
             else:
                 by_preference = options.order == Order.PREFERENCE
                 yield pick_by_tier(batch, matcher, chains, k, relaxation, by_preference, progress)

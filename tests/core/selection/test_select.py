@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from pipkq_plugin.core.selection import best_match, candidates
+from pipkq_plugin.core.selection import best_match, candidates, listing, thinning
 from pipkq_plugin.core.selection.select import Order, SelectionOptions, select_places
 from tests.core.network.support import drawn, place
 from tests.core.selection.town import NETWORK, Town, assert_same, rows_of
@@ -12,11 +12,20 @@ from tests.reference import selection as reference
 STREET = drawn([[(0, 0), (20_000, 0)]])
 
 
-@pytest.mark.parametrize("seed", range(24))
-def test_best_matches_equal_brute_force(seed, monkeypatch):
-    if seed % 2:
+@pytest.fixture(params=["at once", "in small batches", "as if crowded"])
+def any_path(request, monkeypatch):
+    if request.param == "in small batches":
         monkeypatch.setattr(candidates, "PAIRS_AT_ONCE", 30)
+        monkeypatch.setattr(listing, "PAIRS_AT_ONCE", 30)
         monkeypatch.setattr(best_match, "CELLS_AT_ONCE", 50)
+    if request.param == "as if crowded":
+        monkeypatch.setattr(best_match, "MANY", 4)
+        monkeypatch.setattr(thinning, "WORTHWHILE_K", 1)
+        monkeypatch.setattr(thinning, "WORTHWHILE_SURPLUS", 1)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_best_matches_equal_brute_force(seed, any_path):
     town = Town(seed, places=(60, 60, 5, 150)[seed % 4])
     k, pool, relaxation = (town.random.choice(each) for each in ([1, 3, 12], [1, 5], [0, 0.1, 0.6]))
     limit = 150 if seed % 5 == 0 else np.inf
@@ -37,7 +46,7 @@ def test_best_matches_equal_brute_force(seed, monkeypatch):
 
 @pytest.mark.parametrize("order", [Order.NEAREST, Order.PREFERENCE])
 @pytest.mark.parametrize("seed", range(4))
-def test_tiers_of_the_whole_town_equal_brute_force(seed, order):
+def test_tiers_of_the_whole_town_equal_brute_force(seed, order, any_path):
     town = Town(seed, places=40)
     centres, (chains, _) = town.junctions(3), town.tastes(3)
     placed, options = place(NETWORK, town.places, centres), SelectionOptions(6, 1, order=order)
