@@ -8,11 +8,12 @@ import numpy as np
 
 from .arrays import Bools, Floats, Ints, expand, offsets, sum_by
 from .grouping.catchments import Catchments
-from .grouping.groups import Groups
+from .grouping.groups import Chain, Groups, order_chains
 from .grouping.people import OTHER_PRIORITY
 from .network.snapping import Snapper
 from .network.voronoi import NOBODY
 from .pipeline import Choice
+from .preferences.answers import UNKNOWN, YES
 from .preferences.completion import Preferences
 from .privacy.plan import PrivateGroups
 from .progress import SILENT, Progress
@@ -51,6 +52,16 @@ def trips(
 def true_members(private: PrivateGroups, users: Users, spots: Ints) -> tuple[Ints, Floats]:
     """Return the group that each user counted towards, and the metres to its centre."""
     return private.catchments.join(spots, private.completer.complete(users.answers).key)
+
+
+def chains_of_members(private: PrivateGroups, users: Users, group: Ints) -> list[Chain]:
+    """Return the chain that each private group's members give, by their stated yeses and noes."""
+    found, count, answers = group != NOBODY, len(private.keys), users.answers
+    stated = answers.stated()[found]
+    yes, known = (sum_by(group[found], each, count) for each in (stated == YES, stated != UNKNOWN))
+    shares = np.ones((count, len(answers.items)))
+    shares[:, : answers.asked] = yes / np.maximum(known, 1)
+    return order_chains(answers.items, private.keys, shares)
 
 
 def published_errors(private: PrivateGroups, group: Ints, metres: Floats) -> Errors:

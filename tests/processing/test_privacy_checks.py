@@ -209,7 +209,7 @@ def audit(publish):
 
 def test_audit_of_each_table(publish):
     bounds = audit(publish)
-    assert len(bounds) == 8
+    assert len(bounds) == 9
     assert max(bounds) > 0.8  # the audit has power
 
 

@@ -1,13 +1,47 @@
 """Estimators that lean noisy figures towards what was expected. All are post-processing."""
 
+from __future__ import annotations
+
+from dataclasses import dataclass
+
 import numpy as np
+from scipy.optimize import nnls
+from scipy.spatial import cKDTree
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
+from .gate import NoisyTable
+from .noise import error_bound
 
-Figures = Floats | float
+Figures = Floats | Ints | float
+Counts = Floats  # people in each cell of a table
+Flat = Floats  # (rows, 2): metres east and north
 
-NEARLY_EMPTY, SURE = 0.1, 0.8
+# A count may be any of these times what was expected: none, or from 0.07 to 86 in steps of 30%.
 RATIOS = np.concatenate([[0.0], 1.3 ** np.arange(-10, 18)])
+BETWEEN_RATIOS = 0.15  # relative spread round each ratio, which fills the steps
+FITTING_ROUNDS = 40
+PRIOR_CELLS = 2  # the weight of the starting guess at how common each ratio is
+LOGISTIC_WIDTH = 0.55  # the scale at which a logistic curve has a standard deviation of 1
+# A cell is emptied if it is this SURE to hold under NEARLY_EMPTY of what was expected, and its
+# count is within so many standard deviations of none.
+NEARLY_EMPTY, SURE, WITHIN_NOISE = 0.1, 0.8, 4
+NEIGHBOURHOODS = (2, 6, 16)  # nearest cells that a guess may rest on
+USUAL_MISS = 0.3  # of a guess; it only weighs the cells against each other
+
+
+@dataclass(frozen=True)
+class Estimates:
+    """Estimated figures, and the ends of an interval for each."""
+
+    estimate: Floats
+    low: Floats
+    high: Floats
+
+    @classmethod
+    def of_people(cls, table: NoisyTable) -> Estimates:
+        """Read counts with 95% intervals. `low` is 0 where a count cannot be told from none."""
+        margin = error_bound(table.scale)
+        return cls(*(np.maximum(table.values + step, 0.0) for step in (0, -margin, margin)))
 
 
 def blend(prior: Figures, prior_variance: Figures, seen: Figures, variance: Figures) -> Floats:
@@ -17,30 +51,73 @@ def blend(prior: Figures, prior_variance: Figures, seen: Figures, variance: Figu
     )
 
 
-def denoise_counts(noisy: Floats, expected: Floats, variance: float) -> Floats:
+def guess_from_neighbours(
+    noisy: Counts, noise: float, exposure: Floats, middle: Flat, *guesses: Counts
+) -> Counts:
+    """Predict each cell's count from the other cells, so that its own noise plays no part.
+
+    A count is taken to be in proportion to the cell's `exposure`, such as its length of road, at
+    the rate of the cells around it. Small and large neighbourhoods, the whole map and any other
+    `guesses` are mixed in the proportions that predict this table best.
+    """
+    candidates = [exposure * max(float(noisy.sum()), 1e-3) / exposure.sum(), *guesses]
+    if len(noisy) <= NEIGHBOURHOODS[1]:
+        return np.mean(candidates, axis=0)
+    others = range(2, min(2 * NEIGHBOURHOODS[-1], len(noisy)) + 1)
+    gap, near = cKDTree(middle).query(middle, list(others))
+    for size in NEIGHBOURHOODS:
+        weight = nearness(gap, min(size, len(others) - 1))
+        people, road = ((weight * each[near]).sum(axis=1) for each in (noisy, exposure))
+        candidates.append(exposure * np.maximum(people, 0) / road)
+    columns = np.column_stack(candidates)
+    usual = columns.mean(axis=1)
+    trust = 1 / np.sqrt(noise + usual + (USUAL_MISS * usual) ** 2)
+    # One more row leans the mix towards equal parts, which matters only where counts are all noise.
+    lean = np.eye(len(candidates))
+    design = np.vstack([columns * trust[:, None], lean])
+    return columns @ nnls(design, np.append(noisy * trust, lean.mean(axis=1)), maxiter=1000)[0]
+
+
+def nearness(gap: Floats, reach: int) -> Floats:
+    """Weigh rows of rising distances by a bell curve that is as wide as column `reach`."""
+    return np.exp(-1.5 * np.minimum(gap / (gap[:, [reach]] + 1e-6), 5) ** 2)
+
+
+def denoise_counts(noisy: Counts, expected: Counts, noise: float) -> tuple[Counts, Floats]:
     """Estimate counts by empirical Bayes, so that noise alone invents few people.
 
-    Each count is taken to be its expected value times a ratio. How common each ratio is (many
-    zeros for clustered people, all near 1 for scattered ones) is learnt from the table itself.
+    Each count is taken to be its expected value times one of `RATIOS`. How common each ratio is
+    (many zeros for clustered people, all near 1 for scattered ones) is learnt from the table.
+    `noise` is the variance of the noise in a cell. Returns each estimate and its variance.
     """
-    expected = np.maximum(expected, 0.01)
-    mean = expected[:, None] * RATIOS
-    natural = mean + (0.15 * mean) ** 2
-    width = np.sqrt(natural + variance + 1e-3)
-    # A logistic curve has the heavy tails of Laplace noise and the round top of a sum.
-    distance = np.abs(noisy[:, None] - mean) / (0.55 * width)
-    log_fit = -distance - 2 * np.log1p(np.exp(-distance)) - np.log(width)
-    fit = np.exp(log_fit - log_fit.max(axis=1, keepdims=True))
-    start = np.exp(-np.abs(np.log(RATIOS + 0.05)))
-    start /= start.sum()
-    common = start
-    for _ in range(40):
-        common = (common * ((1 / (fit @ common)) @ fit) + 2 * start) / (len(noisy) + 2)
-    chance = fit * common
-    chance /= chance.sum(axis=1, keepdims=True)
-    best = blend(mean, natural + 1e-3, noisy[:, None], variance)
+    # All of these are (cells, ratios).
+    mean = np.maximum(expected, 0.01)[:, None] * RATIOS
+    natural = mean + (BETWEEN_RATIOS * mean) ** 2 + 1e-3
+    chance = _chance_of_ratios(_likelihood(noisy[:, None] - mean, natural + noise))
+    best = blend(mean, natural, noisy[:, None], noise)
+
+    estimate = (chance * best).sum(axis=1)
+    doubt = (best - estimate[:, None]) ** 2 + natural * noise / (natural + noise)
     # A sliver in each of many empty cells would add up to a crowd, far from any real one.
-    empty = chance @ (RATIOS < NEARLY_EMPTY) > SURE
-    return np.where(
-        empty & (noisy < 4 * np.sqrt(variance)), 0, np.maximum((chance * best).sum(axis=1), 0)
-    )
+    empty = (chance @ (RATIOS < NEARLY_EMPTY) > SURE) & (noisy < WITHIN_NOISE * np.sqrt(noise))
+    return np.where(empty, 0, np.maximum(estimate, 0)), (chance * doubt).sum(axis=1)
+
+
+def _likelihood(miss: Floats, variance: Floats) -> Floats:
+    """Return how well each ratio explains a count, relative to the best in its row."""
+    # A logistic curve has the heavy tails of Laplace noise and the round top of a sum.
+    width = LOGISTIC_WIDTH * np.sqrt(variance)
+    distance = np.abs(miss) / width
+    log_density = -distance - 2 * np.log1p(np.exp(-distance)) - np.log(width)
+    return np.exp(log_density - log_density.max(axis=1, keepdims=True))
+
+
+def _chance_of_ratios(likelihood: Floats) -> Floats:
+    """Fit how common each ratio is by expectation-maximisation, and apply Bayes' rule."""
+    start = np.exp(-np.abs(np.log(RATIOS + 0.05)))
+    common = start = start / start.sum()
+    for _ in range(FITTING_ROUNDS):
+        cells_with_ratio = common * ((1 / (likelihood @ common)) @ likelihood)
+        common = (cells_with_ratio + PRIOR_CELLS * start) / (len(likelihood) + PRIOR_CELLS)
+    chance = likelihood * common
+    return chance / chance.sum(axis=1, keepdims=True)

@@ -23,7 +23,7 @@ SUSPECT, CERTAIN = 4, 15
 CAUSES = {
     UNREADABLE: "have cells that cannot be read. For ratings set MATTERS_FROM, for words set "
     "ANSWER_MAP, and check the spelling in KEY_FIELD",
-    LEFT_OUT: "have no position near the roads. Check that X_FIELD and Y_FIELD are not swapped, "
+    LEFT_OUT: "have no position near the map. Check that X_FIELD and Y_FIELD are not swapped, "
     "and check the CRS and POINT_TOLERANCE",
 }
 

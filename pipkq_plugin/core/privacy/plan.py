@@ -7,38 +7,68 @@ from fractions import Fraction
 
 import numpy as np
 
-from ..arrays import Floats, Ints, least_by, sum_by
+from ..arrays import Floats, Ints, least_by
 from ..grouping.catchments import Catchments
-from ..grouping.groups import GroupingOptions, Groups, group_people, order_chains, round_up
-from ..grouping.people import People, correlate, stretch_factors
+from ..grouping.groups import (
+    GroupingOptions,
+    Groups,
+    group_people,
+    order_chains,
+    round_up,
+    weigh_items,
+)
+from ..grouping.people import People, stretch_factors
 from ..network.network import Network
 from ..network.snapping import Snapper
-from ..preferences.completion import Completer, CompletionOptions, Preferences
+from ..preferences.completion import Completer, CompletionOptions
 from ..progress import Progress
 from .allocation import Allocation, group_shares
+from .density import map_density
+from .distances import Reach, measure_distances
+from .estimate import Estimates
 from .gate import Gate, NoisyTable
 from .headcount import count_heads
-from .noisy_answers import stand_in_answers
+from .noisy_answers import Questions, complete_privately
 from .records import Records
-from .stand_ins import Crowd, place_stand_ins
-from .statistics import SHORTEST_MEAN, Sizes, count_shares, count_sizes, measure_distances
+from .stand_ins import Crowd, agree_with_sizes, cut_districts, give_keys, place_stand_ins
+from .tastes import Voters, count_tastes
 
-# What the headcount leaves is shared in these proportions.
-PLAN = {"answers": 10, "regions": 14, "cells": 36, "sizes": 16, "votes": 10, "distances": 10}
+# What the headcount leaves is shared in these proportions. Where people declare their keys, no
+# leaders are recounted.
+PLAN = {
+    "answers": 7,
+    "leaders": 9,
+    "regions": 7,
+    "cells": 22,
+    "keys": 13,
+    "sizes": 14,
+    "votes": 24,
+    "distances": 9,
+}
 SMALLEST_GROUP = 80  # people, at epsilon 1
-RADIUS_COVERS = 0.998  # of the stand-ins' weight, much as an exact group's furthest member does
 ENOUGH_GROUPS = 3
+STAND_INS_A_GROUP, FEWEST_STAND_INS, MOST_STAND_INS = 40, 5000, 100_000
 
 
 @dataclass(frozen=True)
 class PrivateGroups:
     """Everything that a private run learns about its users, all of it from `tables`.
 
-    `epsilon` is what each group's size and mean distance were given.
+    Attributes
+    ----------
+    sizes
+        With 95% intervals. Where `low` is 0, `groups` withholds the size and the mean distance.
+    confidence
+        The chance that each group's members would give its chain.
+    epsilon
+        What each group's size and mean distance were given.
+    too_few
+        The noisy total is too small for the groups to say much about the people.
     """
 
     groups: Groups
-    sizes: Sizes
+    sizes: Estimates
+    confidence: Floats
     epsilon: Floats
     completer: Completer
     catchments: Catchments
@@ -52,6 +82,14 @@ class PrivateGroups:
         return self.catchments.keys
 
 
+def share_out(
+    gate: Gate[Records], plan: dict[str, int], *, declared: bool = False
+) -> dict[str, Fraction]:
+    """Divide what the gate has left in a plan's proportions."""
+    plan = plan | {"leaders": 0} if declared else plan
+    return {name: gate.left * weight / sum(plan.values()) for name, weight in plan.items()}
+
+
 def group_privately(
     gate: Gate[Records],
     snapper: Snapper,
@@ -61,78 +99,90 @@ def group_privately(
     grouping: GroupingOptions,
     allocation: Allocation,
     progress: Progress,
+    *,
+    declared: bool = False,
 ) -> PrivateGroups:
     """Spend the gate's whole budget on groups that are fit to publish."""
-    network = snapper.network
+    network, questions = snapper.network, Questions(items, asked, completion, declared)
+    smallest = max(grouping.smallest, float(SMALLEST_GROUP / gate.epsilon))
+
     part = progress.part(0, 0.1, "Stage 1: completing preferences from noisy counts")
     heads = count_heads(gate)
-    share = {name: gate.left * weight / sum(PLAN.values()) for name, weight in PLAN.items()}
-    everyone = max(heads.everyone, 1.0)
-    completer, typical = _complete(gate, share["answers"], items, asked, everyone, completion, part)
-    phi, overall = (
-        correlate(typical.matters, np.ones(len(typical.key))),
-        typical.matters.mean(axis=0),
-    )
+    share, everyone = share_out(gate, PLAN, declared=declared), max(heads.everyone, 1.0)
+    survey = complete_privately(gate, share["answers"], share["leaders"], questions, everyone, part)
 
     part = progress.part(0.1, 0.9, "Stage 2: grouping stand-ins")
     shares = share["regions"], share["cells"]
-    crowd = place_stand_ins(gate, shares, network, heads, len(items), part.part(0, 0.2))
-    smallest = max(grouping.smallest, float(SMALLEST_GROUP / gate.epsilon))
-    people = _in_heavy_components(network, crowd.people, smallest)
+    density = map_density(gate, shares, network, heads, part.part(0, 0.2))
+    total = float(density.people.sum())
+    wanted = np.clip(STAND_INS_A_GROUP * total / smallest, FEWEST_STAND_INS, MOST_STAND_INS)
+    crowd = place_stand_ins(density, int(wanted))
+    district = cut_districts(gate, share["keys"], crowd, part.part(0.2, 0.25))
+    crowd = give_keys(gate, share["keys"], crowd, district, len(items))
     options = replace(grouping, smallest=smallest, enclosing=False)
-    found = group_people(snapper, people, phi, options, part.part(0.2, 0.9))
-    # Of centres with one spot and key, only the first could ever be joined.
-    kept = np.sort(least_by(found.centre * len(items) + found.key))
-    centres, keys = found.centre[kept], found.key[kept]
-    catchments = Catchments.around(network, centres, keys, stretch_factors(phi), part.part(0.9, 1))
+    centres, catchments = _find_centres(
+        snapper, crowd.people, survey.phi, options, part.part(0.25, 1)
+    )
+    keys = catchments.keys
 
-    progress.part(0.9, 1, "Stage 4: counting each group, with noise")
+    part = progress.part(0.9, 1, "Stage 4: counting each group, with noise")
 
     def join(records: Records) -> Records:
         group, distance = catchments.join(records.spot, records.key)
         return replace(records, group=group, distance=distance)
 
     gate.revise(join)
-    radius, expected, beyond = _reach(people, *catchments.join(people.spot, people.key), len(keys))
-    parts = group_shares(allocation, overall[keys] * everyone)
-    sizes = count_sizes(gate, share["sizes"], parts)
-    votes = count_shares(
-        gate, share["votes"], keys, network.space_at(centres), sizes.estimate, overall, asked
+    group, distance = catchments.join(crowd.people.spot, crowd.people.key)
+    served = group >= 0
+    reach = Reach.of(group[served], distance[served], crowd.people.weight[served], len(keys))
+    parts = group_shares(allocation, survey.shares[keys] * everyone)
+    counted = gate.count(
+        "4: people in each group", share["sizes"], len(keys), lambda r: (r.group, 1), 1, parts
     )
-    mean = measure_distances(gate, share["distances"], parts, sizes.estimate, expected, beyond)
-    radius = round_up(radius * np.minimum(1.2 * mean / expected, 1))  # where people proved closer
-    size, mean = (np.where(sizes.low > 0, figure, np.nan) for figure in (sizes.estimate, mean))
+    crowd, sizes = agree_with_sizes(crowd, group, counted)
+    voters = Voters(keys, network.space_at(centres), sizes.estimate)
+    tastes = count_tastes(gate, share["votes"], voters, survey, part)
+    mean, radius = measure_distances(gate, share["distances"], parts, sizes.estimate, reach)
+
+    shown = np.where(sizes.low > 0, 1, np.nan)
     groups = Groups(
-        network.xy_at(centres), size, order_chains(items, keys, votes), radius, mean.round(1)
+        xy=network.xy_at(centres),
+        size=np.rint(sizes.estimate) * shown,
+        chains=order_chains(items, keys, tastes.shares),
+        radius=round_up(radius),
+        mean_distance=mean.round(1) * shown,
+        weights=weigh_items(items, keys, tastes.shares),
     )
-    last_share = gate.epsilon * (share["sizes"] + share["distances"])
-    epsilon = np.array([float(last_share * part) for part in parts])
-    too_few = float(crowd.people.weight.sum()) * gate.epsilon < ENOUGH_GROUPS * SMALLEST_GROUP
+    own_epsilon = gate.epsilon * (share["sizes"] + share["distances"])
     return PrivateGroups(
-        groups, sizes, epsilon, completer, catchments, crowd, too_few, gate.released
+        groups=groups,
+        sizes=sizes,
+        confidence=tastes.confidence(keys),
+        epsilon=np.array([float(own_epsilon * each) for each in parts]),
+        completer=survey.completer,
+        catchments=catchments,
+        crowd=crowd,
+        too_few=too_few(total, gate.epsilon),
+        tables=gate.released,
     )
 
 
-def _complete(
-    gate: Gate[Records],
-    share: Fraction,
-    items: tuple[str, ...],
-    asked: int,
-    people: float,
-    options: CompletionOptions,
-    progress: Progress,
-) -> tuple[Completer, Preferences]:
-    """Learn rules from noisy tables and complete each record. Also complete the stand-ins."""
-    answers = stand_in_answers(gate, share, items, asked, people)
-    rows = len(answers.cells)
-    completer = Completer(answers, np.full(rows, min(people / rows, 1.0)), options)
+def too_few(people: float, epsilon: Fraction | float) -> bool:
+    """Say whether so many people are too few for a release at this epsilon to describe them."""
+    return people * epsilon < ENOUGH_GROUPS * SMALLEST_GROUP
 
-    def complete(records: Records) -> Records:
-        preferences = completer.complete(records.users.answers, progress)
-        return replace(records, matters=preferences.matters, key=preferences.key)
 
-    gate.revise(complete)
-    return completer, completer.complete(answers)
+def _find_centres(
+    snapper: Snapper, people: People, phi: Floats, options: GroupingOptions, progress: Progress
+) -> tuple[Ints, Catchments]:
+    """Group the stand-ins. Return the centres' spots, and who would join each."""
+    network = snapper.network
+    people = _in_heavy_components(network, people, options.smallest)
+    found = group_people(snapper, people, phi, options, progress.part(0, 0.85))
+    # Of centres with one spot and key, only the first could ever be joined.
+    kept = np.sort(least_by(found.centre * len(phi) + found.key))
+    centres, keys, part = found.centre[kept], found.key[kept], progress.part(0.85, 1)
+    return centres, Catchments.around(network, centres, keys, stretch_factors(phi), part)
 
 
 def _in_heavy_components(network: Network, people: People, smallest: float) -> People:
@@ -140,20 +190,3 @@ def _in_heavy_components(network: Network, people: People, smallest: float) -> P
     component = network.component_at(people.spot)
     weight = np.bincount(component, people.weight)
     return people.take(weight[component] >= min(smallest, weight.max()))
-
-
-def _reach(
-    people: People, group: Ints, distance: Floats, count: int
-) -> tuple[Floats, Floats, Floats]:
-    """Return each group's radius, its stand-ins' mean distance, and the part past twice that."""
-    weight = np.maximum(sum_by(group, people.weight, count), 1e-12)
-    mean = np.maximum(sum_by(group, people.weight * distance, count) / weight, SHORTEST_MEAN)
-    beyond = (
-        sum_by(group, people.weight * np.maximum(distance - 2 * mean[group], 0), count) / weight
-    )
-    order = np.lexsort((distance, group))
-    group, distance, each = group[order], distance[order], people.weight[order]
-    nearer = np.cumsum(each) - each - (np.cumsum(weight) - weight)[group]
-    radius = np.zeros(count)
-    np.maximum.at(radius, group, distance * (nearer < RADIUS_COVERS * weight[group]))
-    return radius, mean, beyond

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..pipeline import Choice, Query, choose_places
+from ..pipeline import Choice, Query, choose_for
 from ..progress import SILENT, Progress
 from .allocation import Allocation
 from .gate import Gate
@@ -17,17 +17,24 @@ def query_privately(
     asked: int,
     allocation: Allocation = Allocation.PARALLEL,
     progress: Progress = SILENT,
+    *,
+    declared: bool = False,
 ) -> tuple[PrivateGroups, Choice]:
     """Spend the gate's budget on groups and their places (algorithm 4, noised as the data enters).
 
-    `items` and `asked` are those of the users' `Answers`, and are public. Whatever is returned is
-    differentially private for each person behind the gate.
+    `items` and `asked` are those of the users' `Answers`, and `declared` says that the table has a
+    column of key preferences; all three are public. Whatever is returned is differentially private
+    for each person behind the gate.
     """
-    part = progress.part(0, 0.75)
     private = group_privately(
-        gate, query.snapper, items, asked, query.completion, query.grouping, allocation, part
+        gate,
+        query.snapper,
+        items,
+        asked,
+        query.completion,
+        query.grouping,
+        allocation,
+        progress.part(0, 0.75),
+        declared=declared,
     )
-    groups = private.groups
-    centres = query.snapper.network.frame.to_space(groups.xy)
-    part = progress.part(0.75, 1)
-    return private, choose_places(query, centres, groups.radius, groups.chains, part)
+    return private, choose_for(query, private.groups, progress.part(0.75, 1))

@@ -1,126 +1,161 @@
-"""Stage 2's noisy tables, and the weighted stand-ins that take the place of real people."""
+"""The weighted stand-ins that take the place of real people, and their key preferences."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 import numpy as np
 
-from ..arrays import Floats, Ints, least_by, mean_by, norms, sum_by
+from ..arrays import Bools, Floats, Ints, distinct, expand, least_by, sum_by
 from ..grouping.people import People
-from ..network.network import NOWHERE, Network
 from ..progress import Progress
-from .estimate import blend, denoise_counts
-from .gate import Gate
-from .headcount import Headcount
+from .density import Density
+from .estimate import Counts, Estimates, blend, denoise_counts, guess_from_neighbours
+from .gate import Gate, NoisyTable
 from .records import Records
-from .regions import Atoms
+from .regions import Parts
 
-REGION_SCALES = 4.0  # people a region, in noise scales
-CELL_SCALES = 3.0  # people a cell and key, likewise
-KEYS_IN_USE = 3.0
-MOST_CELLS = 20_000
-STAND_INS = 6_000
+DISTRICT_SCALES = 14.0  # people a district, in noise scales
+MOST_DISTRICTS = 4000
+HELD = 1.5  # standard deviations by which a key's total must pass none, or nobody gets the key
+SIZE_MISS = 0.15  # how far a group's size is expected to be from its stand-ins'
+PRIOR_GROUPS = 3  # the weight of that expectation, beside what the groups show
+FITTING_ROUNDS = 8
 
 
 @dataclass(frozen=True)
 class Crowd:
-    """Stand-ins, and the estimated people on each atom of road."""
+    """Stand-ins on the roads, and the density that they were drawn from. None is a real person."""
 
     people: People
-    atoms: Atoms
-    density: Floats
+    density: Density
 
     def between(self, start: Ints, end: Ints) -> Floats:
         """Estimate the people on stretches of road."""
-        knots = np.column_stack([self.atoms.start, self.atoms.start + self.atoms.length]).ravel()
-        total = np.cumsum(np.column_stack([np.zeros(len(self.density)), self.density]))
+        atoms, people = self.density.atoms, self.density.people
+        knots = np.column_stack([atoms.start, atoms.start + atoms.length]).ravel()
+        total = np.cumsum(np.column_stack([np.zeros(len(people)), people]))
         return np.interp(end, knots, total) - np.interp(start, knots, total)
 
 
-def place_stand_ins(
-    gate: Gate[Records],
-    shares: tuple[Fraction, Fraction],
-    network: Network,
-    heads: Headcount,
-    key_count: int,
-    progress: Progress,
+def place_stand_ins(density: Density, count: int) -> Crowd:
+    """Stand about `count` people along the roads, all with key 0, and neighbours in a row.
+
+    Each cell's stand-ins have equal weights, and lie at equal steps of its estimated people.
+    """
+    atoms, by_cell, network = density.atoms, density.by_cell, density.atoms.network
+    # The root gives thinly peopled cells more than their share, as they are also the largest.
+    wanted = np.sqrt(by_cell) * count / np.sqrt(by_cell).sum()
+    each = np.where(wanted > 0.1, np.maximum(np.rint(wanted), 1), 0).astype(np.int64)
+    cell, step = expand(each)
+    order = atoms.along_curve(density.cell)
+    # A cell's shares add up to 1, so along the order cell c runs from c to c + 1.
+    share = density.share_of_cell[order]
+    passed, target = np.cumsum(share), cell + (step + 0.5) / each[cell]
+    row = np.searchsorted(passed, target)
+    atom, short = order[row], (passed[row] - target) / share[row]
+    inside = (atoms.length[atom] * np.clip(1 - short, 0, 1)).astype(np.int64)
+    spots, weight = network.settle(atoms.start[atom] + inside), by_cell[cell] / each[cell]
+    weight *= by_cell.sum() / weight.sum()
+    keys = np.zeros(len(spots), dtype=np.int64)
+    return Crowd(People(network.space_at(spots), spots, keys, weight), density)
+
+
+def cut_districts(gate: Gate[Records], share: Fraction, crowd: Crowd, progress: Progress) -> Parts:
+    """Cut the roads into districts with people enough to tell their keys apart, at this share."""
+    atoms, people = crowd.density.atoms, crowd.density.people
+    wanted = np.clip(
+        people.sum() * float(gate.epsilon * share) / DISTRICT_SCALES, 1, MOST_DISTRICTS
+    )
+    district, cell = (
+        atoms.split(int(wanted), people + 1e-9 * people.mean(), progress),
+        crowd.density.cell,
+    )
+    # Nothing is known of where in a cell its people are, so no cell is cut.
+    whole = district[least_by(cell, -people)]
+    return distinct(whole)[1][cell]
+
+
+def give_keys(
+    gate: Gate[Records], share: Fraction, crowd: Crowd, district: Parts, key_count: int
 ) -> Crowd:
-    """Count people by region, then by smaller cell and key, and spread them over the roads."""
-    region_scale, cell_scale = (float(1 / (gate.epsilon * share)) for share in shares)
-    atoms = Atoms.cover(network, 2 * MOST_CELLS)
-    wanted = np.clip(heads.placed / (REGION_SCALES * region_scale), 4, MOST_CELLS // 4)
-    whole = np.zeros(len(atoms.start), dtype=np.int64)
-    region, regions = atoms.split(whole, np.array([int(wanted)]), progress.part(0, 0.4))
+    """Count people by district and key preference, and deal keys to the stand-ins to match."""
+    atoms, count = crowd.density.atoms, int(district.max()) + 1
 
-    def in_region(records: Records) -> tuple[Ints, int]:
-        return np.where(records.spot == NOWHERE, -1, region[atoms.at(records.spot)]), 1
+    def in_district(records: Records) -> tuple[Ints, int]:
+        own = atoms.part_at(district, records.spot)
+        return np.where(own < 0, -1, own * key_count + records.key), 1
 
-    table = gate.count("2: people in each region", shares[0], len(regions), in_region)
-    total = float(
-        blend(heads.placed, heads.variance, float(table.values.sum()), float(table.variance.sum()))
-    )
-    by_region = _estimate(table.values, table.variance[0], total, _shares(atoms, region, regions))
+    name = "2: people in each district, by priority"
+    table = gate.count(name, share, count * key_count, in_district)
+    noisy, noise = table.values.reshape(count, key_count).astype(float), float(table.variance[0])
+    weight = crowd.density.people + 1e-12
+    people, middle = np.bincount(district, weight), atoms.middles(district, weight)
+    held = noisy.sum(axis=0) > HELD * np.sqrt(noise * count)
+    held[noisy.sum(axis=0).argmax()] = True
+    expected = [guess_from_neighbours(each, noise, people, middle) for each in noisy.T[held]]
+    estimate, _ = denoise_counts(noisy.T[held].ravel(), np.ravel(expected), noise)
+    upto = np.cumsum(estimate.reshape(-1, count).T + 1e-9, axis=1)
 
-    per_cell = max(CELL_SCALES * cell_scale * KEYS_IN_USE, total / MOST_CELLS, 0.25)
-    parts = np.maximum(np.rint(by_region / per_cell), 1).astype(np.int64)
-    cell, home = atoms.split(region, parts, progress.part(0.4, 0.7))
-
-    def in_cell(records: Records) -> tuple[Ints, int]:
-        number = cell[atoms.at(records.spot)] * key_count + records.key
-        return np.where(records.spot == NOWHERE, -1, number), 1
-
-    table = gate.count(
-        "2: people in each cell, by priority", shares[1], len(home) * key_count, in_cell
-    )
-    noisy, noise = table.values.reshape(-1, key_count).astype(float), float(table.variance[0])
-    weight = _cell_weights(noisy, noise, by_region[home] * _shares(atoms, cell, home))
-    density = weight.sum(axis=1)[cell] * _shares(atoms, np.arange(len(cell)), cell)
-    return Crowd(_spread(network, atoms, cell, weight, progress.part(0.7, 1)), atoms, density)
+    turn = _turns(len(crowd.people.spot), 1)[:, 0]
+    bounds = (upto / upto[:, -1:])[atoms.part_at(district, crowd.people.spot), :-1]
+    keys = np.flatnonzero(held)[(turn[:, None] > bounds).sum(axis=1)].astype(np.int64)
+    return replace(crowd, people=replace(crowd.people, key=keys))
 
 
-def _shares(atoms: Atoms, region: Ints, parent: Ints) -> Floats:
-    """Return each region's share of its parent's road length."""
-    length = sum_by(region, atoms.length, len(parent))
-    return length / np.bincount(parent, length)[parent]
+def tick_items(keys: Ints, shares: Floats) -> Bools:
+    """Say which items matter to each stand-in: its key, and others in the given shares.
+
+    `shares` and the result are (stand-ins, items).
+    """
+    count, items = shares.shape
+    return (_turns(count, items + 1)[:, 1:] < shares) | (keys[:, None] == np.arange(items))
 
 
-def _estimate(noisy: Floats | Ints, noise: float, total: float, shares: Floats) -> Floats:
-    """Denoise counts that are expected to take the given shares, and rescale them to the total."""
-    total = max(total, 1e-3)
-    counts = denoise_counts(noisy.ravel().astype(float), total * shares.ravel(), noise) + 1e-12
-    return (counts * total / counts.sum()).reshape(noisy.shape)
+def _turns(count: int, columns: int) -> Floats:
+    """Return (count, columns) numbers from 0 to 1, which any run of rows spreads evenly.
+
+    They are the multiples of unrelated irrational numbers. Dealt to neighbours in turn, they give
+    each neighbourhood its share far more closely than random numbers would.
+    """
+    primes = [n for n in range(2, 8 * columns + 8) if all(n % d for d in range(2, n))]
+    return (np.arange(count)[:, None] + 0.5) * np.sqrt(primes[:columns]) % 1
 
 
-def _cell_weights(noisy: Floats, noise: float, expected: Floats) -> Floats:
-    """Estimate the people in each cell (row) with each key (column)."""
-    by_key, key_noise = noisy.sum(axis=0), noise * len(noisy)
-    held = by_key > 1.5 * np.sqrt(key_noise)
-    held[by_key.argmax()] = True
-    noisy, by_key = noisy[:, held], np.maximum(by_key[held], 1e-3)
-    total = float(expected.sum())
-    by_cell = _estimate(noisy.sum(axis=1), noise * held.sum(), total, expected / total)
-    weight = np.zeros((len(noisy), len(held)))
-    weight[:, held] = _estimate(
-        noisy, noise, total, np.outer(by_cell / total, by_key / by_key.sum())
-    )
-    return weight
+def agree_with_sizes(crowd: Crowd, group: Ints, table: NoisyTable) -> tuple[Crowd, Estimates]:
+    """Make the cells, the stand-ins and the groups' noisy sizes tell one story.
+
+    `group` is each stand-in's, or negative. Each size leans on its stand-ins' weight, and each cell
+    on the sizes of its groups. The intervals stay those of the table, which assume nothing.
+    """
+    people, density, count = crowd.people, crowd.density, len(table.values)
+    cell, cells = density.atoms.part_at(density.cell, people.spot), len(density.variance)
+    group = np.where(group < 0, count, group)  # the last stands for those without one
+    expected = sum_by(group, people.weight, count + 1)[:count]
+    miss, counted = table.values - expected, Estimates.of_people(table)
+    doubt = _doubt_of_sizes(expected, miss, table.variance)
+    size = np.clip(blend(expected, doubt, table.values, table.variance), counted.low, counted.high)
+
+    in_cell = np.maximum(sum_by(cell, people.weight, cells), 1e-12)
+    pull = np.append(miss / (doubt + table.variance), 0)[group] * people.weight / in_cell[cell]
+    ratio = np.clip(1 + density.variance * sum_by(cell, pull, cells) / in_cell, 0.5, 2)
+    # Iterative proportional fitting, which ends on the sizes.
+    weight = people.weight
+    for _ in range(FITTING_ROUNDS):
+        weight = weight * (in_cell * ratio / (sum_by(cell, weight, cells) + 1e-12))[cell] + 1e-12
+        in_group = sum_by(group, weight, count + 1)[:count] + 1e-12
+        weight = weight * np.append(size / in_group, 1)[group]
+    on_atoms = sum_by(cell, weight, cells)[density.cell] * density.share_of_cell
+    agreed = Crowd(replace(people, weight=weight), replace(density, people=on_atoms))
+    return agreed, replace(counted, estimate=size)
 
 
-def _spread(
-    network: Network, atoms: Atoms, cell: Ints, weight: Floats, progress: Progress
-) -> People:
-    """Stand people at the middles of a few equal parts of each cell."""
-    # Slivers would cost as much time as real stand-ins, so their weight goes to the others.
-    kept = np.where(weight > 0.02 * weight[weight > 0].mean(), weight, 0)
-    weight = kept * weight.sum() / kept.sum()
-    parts = int(np.clip(STAND_INS / np.count_nonzero(weight), 2, 16))
-    part, home = atoms.split(cell, np.full(len(weight), parts), progress)
-    middle = mean_by(part, atoms.flat, atoms.length.astype(float), len(home))
-    stray = network.is_fragment[network.link_at(atoms.start)]
-    chosen = least_by(part, norms(atoms.flat - middle[part]) + 1e8 * stray)
-    spots = network.settle(atoms.start[chosen] + atoms.length[chosen] // 2)
-    weight = weight[home] * _shares(atoms, part, home)[:, None]
-    row, key = np.nonzero(weight)
-    return People(network.space_at(spots)[row], spots[row], key, weight[row, key])
+def _doubt_of_sizes(expected: Counts, miss: Floats, noise: Floats) -> Floats:
+    """Return the variance of each true size round its stand-ins' weight, as the misses show it."""
+    people = np.maximum(expected, 1)
+    # Misses that the noise drowns, as under a split budget, say little and count for little.
+    trust = (people**2 * SIZE_MISS**2 / (people**2 * SIZE_MISS**2 + noise)) ** 2
+    seen = trust @ ((miss**2 - noise - people) / people**2)
+    relative = (seen + PRIOR_GROUPS * SIZE_MISS**2) / (trust.sum() + PRIOR_GROUPS)
+    return people + max(float(relative), 0.0) * people**2

@@ -2,9 +2,8 @@
 
 import numpy as np
 
+from pipkq_plugin.core.network.building import Roads, build_network
 from pipkq_plugin.core.network.earth import lonlat_to_space
-from pipkq_plugin.core.network.network import build_network
-from pipkq_plugin.core.network.segments import Roads
 from pipkq_plugin.core.network.snapping import Snapper
 from pipkq_plugin.core.preferences.answers import DISTANCE, UNDECLARED, Answers
 from pipkq_plugin.core.privacy.gate import Gate

@@ -1,0 +1,179 @@
+"""Where people live: two noisy tables, and the one estimate along the roads that fits both."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.spatial import cKDTree
+from scipy.special import gammaincinv
+
+from ..arrays import Floats, sorted_set
+from ..network.network import Network
+from ..network.voronoi import Stretches
+from ..progress import Progress
+from .estimate import Counts, Estimates, blend, denoise_counts, guess_from_neighbours, nearness
+from .gate import Gate, NoisyTable
+from .headcount import Headcount
+from .records import Records
+from .regions import Atoms, Parts
+
+REGION_SCALES = 8.0  # people a region, in noise scales
+FEWEST_REGIONS, MOST_REGIONS, MOST_CELLS = 4, 4000, 20_000
+# A zone's error is the noise of its cells, plus the doubt over those that its border cuts. The sum
+# is least when a cell's people grow as about the cube root of all the people, and of their density.
+CELL_SCALES, AT_SCALES, GROWTH = 8.0, 9000, 0.35  # so many a cell, at so many in all
+DENSITY_POWER = 0.8
+BACKGROUND = 0.02  # of the mean density: gives a few cells even to roads that seem empty
+ROAD_ROUNDS = 2
+SMOOTHING_CELLS = 5
+SMOOTHING_POWER = 0.4  # a mean below the arithmetic one keeps people out of empty land
+LEAST_LUMPINESS = 0.05
+INNER_LUMPS = 0.3  # the part of the lumpiness between cells that is also found within one
+NOBODY_AT_ALL = 1e-3  # people: stands for an empty table, so that shares stay defined
+TAILS = 0.04, 0.96
+
+
+@dataclass(frozen=True)
+class Density:
+    """The estimated people on the roads.
+
+    Attributes
+    ----------
+    people, cell
+        For each atom: its people, and the cell that it was counted in.
+    variance
+        Of each cell's people.
+    table
+        The cells as they were counted.
+    lumpiness
+        The squared relative error of a cell's people, when guessed from the cells around it.
+    """
+
+    atoms: Atoms
+    people: Floats
+    cell: Parts
+    variance: Floats
+    table: NoisyTable
+    lumpiness: float
+
+    @property
+    def by_cell(self) -> Counts:
+        """The people in each cell."""
+        return np.bincount(self.cell, self.people)
+
+    @property
+    def share_of_cell(self) -> Floats:
+        """Each atom's share of its cell's people; of its roads, if the cell seems empty."""
+        return _within(self.cell, self.people + 1e-12 * self.atoms.exposure)
+
+    def in_zones(self, roads: Stretches, count: int) -> Estimates:
+        """Estimate the whole people on each owner's roads, with intervals that hold 9 in 10."""
+        if not len(roads.owner):
+            return Estimates(*np.zeros((3, count)))
+        atoms = self.atoms
+        cuts = [atoms.start, atoms.start + atoms.length, roads.start, roads.end]
+        knots = sorted_set(np.concatenate(cuts))
+        start, atom = knots[:-1], atoms.at(knots[:-1])
+        stretch = np.searchsorted(roads.start, start, side="right") - 1
+        owned = (stretch >= 0) & (start < roads.end[stretch])
+        piece = self.share_of_cell[atom] * np.diff(knots) / np.maximum(atoms.length[atom], 1)
+        where = roads.owner[stretch[owned]], self.cell[atom[owned]]
+        pairs = coo_array((piece[owned], where), shape=(count, len(self.variance))).tocsr().tocoo()
+        zone, share, people = pairs.row, np.minimum(pairs.data, 1), self.by_cell[pairs.col]
+        # A cut cell's people fall on either side by chance, and in lumps.
+        at_border = share * (1 - share) * (people + INNER_LUMPS * self.lumpiness * people**2)
+        variance = np.bincount(zone, share**2 * self.variance[pairs.col] + at_border, count)
+        return _whole_people(np.bincount(zone, share * people, count), variance)
+
+
+def map_density(
+    gate: Gate[Records],
+    shares: tuple[Fraction, Fraction],
+    network: Network,
+    heads: Headcount,
+    progress: Progress,
+) -> Density:
+    """Count people in regions of equal road length, then in cells that are small where they live.
+
+    `shares` are those of the two tables.
+    """
+    region_scale, cell_scale = (float(1 / (gate.epsilon * share)) for share in shares)
+    atoms = Atoms.cover(network)
+    exposure = atoms.exposure
+
+    def count(name: str, share: Fraction, parts: Parts) -> NoisyTable:
+        cells = int(parts.max()) + 1
+        return gate.count(name, share, cells, lambda each: (atoms.part_at(parts, each.spot), 1))
+
+    wanted = np.clip(heads.placed / region_scale / REGION_SCALES, FEWEST_REGIONS, MOST_REGIONS)
+    region = atoms.split(int(wanted), exposure, progress.part(0, 0.25))
+    regions = count("2: people in each region", shares[0], region)
+    total, total_variance = _total((heads.placed, heads.variance), regions)
+    rough = _summing_to(_estimate(atoms, region, regions).people, total, exposure)
+
+    scales = max(total / cell_scale, 1.0)
+    wanted = np.clip(scales / (CELL_SCALES * (scales / AT_SCALES) ** GROWTH), 1, MOST_CELLS)
+    weight = exposure * (rough / exposure + BACKGROUND * total / exposure.sum()) ** DENSITY_POWER
+    cell = atoms.split(int(wanted), weight, progress.part(0.3, 0.6))
+    for _ in range(ROAD_ROUNDS):
+        progress.at(0.7)
+        cell = atoms.follow_roads(cell, weight)
+    cells = count("2: people in each cell", shares[1], cell)
+    progress.at(0.85)
+    fine = _estimate(atoms, cell, cells, np.bincount(cell, rough))
+
+    # What a region's count still disagrees by goes mostly to the cells that are least certain.
+    doubt = fine.variance[cell] * fine.share_of_cell
+    miss = regions.values - np.bincount(region, fine.people)
+    step = miss / (np.bincount(region, doubt) + regions.variance + 1e-9)
+    people = np.maximum(fine.people + (fine.people > 0) * doubt * step[region], 0)
+    people = _summing_to(people, _total((total, total_variance), cells)[0], rough)
+    return replace(fine, people=people)
+
+
+def _total(before: tuple[float, float], table: NoisyTable) -> tuple[float, float]:
+    """Improve the number of all people, and its variance, with the sum of a table."""
+    (total, variance), noise = before, float(table.variance.sum())
+    total = float(blend(total, variance, float(table.values.sum()), noise))
+    return max(total, NOBODY_AT_ALL), variance * noise / (variance + noise + 1e-300)
+
+
+def _summing_to(people: Floats, total: float, otherwise: Floats) -> Floats:
+    shape = people if people.any() else otherwise
+    return shape * total / shape.sum()
+
+
+def _within(parts: Parts, weight: Floats) -> Floats:
+    """Return each atom's share of the weight of its part."""
+    return weight / np.bincount(parts, weight)[parts]
+
+
+def _estimate(atoms: Atoms, parts: Parts, table: NoisyTable, *guesses: Counts) -> Density:
+    """Denoise one table, and spread each count over its roads, leaning towards busy neighbours."""
+    noisy, noise, exposure = table.values.astype(float), float(table.variance[0]), atoms.exposure
+    road, middle = np.bincount(parts, exposure), atoms.middles(parts, exposure)
+    expected = guess_from_neighbours(noisy, noise, road, middle, *guesses)
+    people, variance = denoise_counts(noisy, expected, noise)
+    unexplained = ((noisy - expected) ** 2 - noise - expected).sum()
+    lumpiness = float(np.clip(unexplained / ((expected**2).sum() + 1e-9), LEAST_LUMPINESS, 1))
+
+    nearest = min(SMOOTHING_CELLS, len(people))
+    gap, near = cKDTree(middle).query(atoms.flat, list(range(1, nearest + 1)))
+    weight, rate = nearness(gap, nearest // 2), (people / road + 1e-12) ** SMOOTHING_POWER
+    smooth = ((weight * rate[near]).sum(axis=1) / weight.sum(axis=1)) ** (1 / SMOOTHING_POWER)
+    on_atoms = people[parts] * _within(parts, exposure * smooth)
+    return Density(atoms, on_atoms, parts, variance, table, lumpiness)
+
+
+def _whole_people(mean: Counts, variance: Floats) -> Estimates:
+    """Take intervals from gamma distributions, which are skewed as small counts are."""
+    # Half a person is added and taken off again, so that a mean of none still has an upper tail.
+    shifted, variance = mean + 0.5, variance + 1e-6
+    low, high = (
+        gammaincinv(shifted**2 / variance, tail) * variance / shifted - 0.5 for tail in TAILS
+    )
+    ends = np.clip(low, 0, mean), np.maximum(high, mean)
+    return Estimates(np.rint(mean), *map(np.rint, ends))
