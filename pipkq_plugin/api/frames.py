@@ -102,7 +102,8 @@ def _column(name: str, series: Any) -> Column:
 def _series(column: Column) -> Any:
     values = column.values
     if column.native is not None:
-        return pd.Series(values, dtype=column.native)
+        has_gained_nulls = column.native.kind in "iub" and values.dtype == object
+        return pd.array(values) if has_gained_nulls else pd.Series(values, dtype=column.native)
     if column.kind in (Kind.INTEGER, Kind.LONG) and values.dtype.kind == "f":
         whole = pd.Series(np.rint(values))
         return whole.astype("Int64" if whole.hasnans else np.int64)

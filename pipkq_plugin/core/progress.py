@@ -88,9 +88,9 @@ class Progress:
 SILENT = Progress()
 
 
-def map_on_threads(call: Callable[[U], T], jobs: Sequence[U], busy_cores: int = 0) -> Iterator[T]:
+def map_on_threads(call: Callable[[U], T], jobs: Sequence[U]) -> Iterator[T]:
     """Yield results in order, a few jobs at a time. It pays for calls that release the GIL."""
-    threads = min((os.cpu_count() or 1) - busy_cores, len(jobs), 8)
+    threads = min(os.cpu_count() or 1, len(jobs), 8)
     if threads < 2:
         yield from map(call, jobs)
         return

@@ -6,9 +6,11 @@ data, so one person's row could change how everybody else's is read.
 
 from __future__ import annotations
 
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from osgeo import gdal
 from qgis.core import Qgis, QgsGeometry, QgsProviderRegistry, QgsVectorLayer
 from qgis.PyQt.QtCore import QUrl, QUrlQuery
 
@@ -51,7 +53,27 @@ class TextSource:
         """Open the file."""
         options = QgsVectorLayer.LayerOptions(False)
         options.skipCrsValidation = True
-        return QgsVectorLayer(self.uri, "as text", self.provider, options)
+        with self.settings():
+            return QgsVectorLayer(self.uri, "as text", self.provider, options)
+
+    def settings(self) -> AbstractContextManager[None]:
+        """Hold this thread's GDAL to the header, while it may open the file to read the rows.
+
+        GDAL ignores the open option for the last of several XLSX sheets, and XLS has none.
+        """
+        is_forced = "option:HEADERS=FORCE" in self.uri
+        names = {"OGR_XLSX_HEADERS": "FORCE", "OGR_XLS_HEADERS": "FORCE"} if is_forced else {}
+        return gdal.config_options(names | {"OGR_XLS_FIELD_TYPES": "STRING"})
+
+    def as_table(self) -> TextSource:
+        """Return delimited text's address without the geometry and filter, which leave rows out."""
+        url = QUrl.fromEncoded(self.uri.encode())
+        query = QUrlQuery(url)
+        for name in ("xField", "yField", "zField", "mField", "wktField", "geomType", "subset"):
+            query.removeAllQueryItems(name)
+        query.addQueryItem("geomType", "none")
+        url.setQuery(query)
+        return TextSource(self.provider, bytes(url.toEncoded()).decode())
 
     def with_geometry(self, table: Table) -> Table:
         """Turn the last column of a batch, which is `wkt_field`, into geometry row by row."""

@@ -11,15 +11,29 @@ from pathlib import Path
 from qgis.core import (
     QgsDataSourceUri,
     QgsLayerMetadata,
+    QgsProject,
     QgsProviderConnectionException,
     QgsProviderRegistry,
     QgsVectorFileWriter,
+    QgsVectorLayer,
 )
+from qgis.PyQt.QtXml import QDomDocument
 
 from ..core.files import SHAPEFILE_PARTS
 from ..core.privacy.provenance import claims_privacy
-from .locations import tables_in
+from .locations import Location, location_of, tables_in, uri_parts
 from .sinks import unwritten
+
+
+def metadata_of(layer: QgsVectorLayer) -> QgsLayerMetadata:
+    """Return a layer's metadata. Only the desktop loads a ``.qmd`` by itself."""
+    metadata, path = QgsLayerMetadata(layer.metadata()), Path(uri_parts(layer).get("path") or "-")
+    if metadata.abstract() or path.suffix.lower() == ".gpkg" or not path.is_file():
+        return metadata
+    document, sidecar = QDomDocument(), path.with_suffix(".qmd")
+    if sidecar.is_file() and document.setContent(sidecar.read_bytes())[0]:
+        metadata.readMetadataXml(document.documentElement())
+    return metadata
 
 
 def sharing_a_label(path: Path, table: str = "") -> list[str]:
@@ -60,3 +74,11 @@ def store_metadata(provider: str, source: str, metadata: QgsLayerMetadata, outpu
         saved, reason = registry.saveLayerMetadata("ogr", uri, metadata)
         if not saved:
             raise unwritten(output, reason)
+
+
+def relabel_loaded(project: QgsProject, location: Location, metadata: QgsLayerMetadata) -> None:
+    """Give the project's layers of a table that was just written its label, in place of the old."""
+    for layer in project.mapLayers().values():
+        is_labelled = isinstance(layer, QgsVectorLayer) and layer.metadata().abstract()
+        if is_labelled and (shown := location_of(layer)) and location.overlaps(shown):
+            layer.setMetadata(metadata)

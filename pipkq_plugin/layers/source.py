@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import Any
@@ -30,6 +31,7 @@ from .completeness import QuotedFile, faults_of, missing_filter_field, recount, 
 from .crs import crs_of
 from .feature_loop import loop_batches
 from .fields import column_of
+from .labels import metadata_of
 from .locations import FileTable, lasting_source, location_of, tables_in
 
 # An expression that numbers the rows.
@@ -45,14 +47,18 @@ class Narrowing:
     limit: int = -1
     scope: QgsExpressionContext | None = None
 
-    def request(self) -> QgsFeatureRequest:
+    def asks_for_all(self, provider: str) -> bool:
+        """Say whether `request` brings every row. By id, a file gives rows that it filters out."""
+        return not self.expression and (self.selected is None or provider == "ogr")
+
+    def request(self, provider: str) -> QgsFeatureRequest:
         """Return a request for at least these rows."""
         request = QgsFeatureRequest()
         if self.expression:
             request.setFilterExpression(self.expression)
             request.setExpressionContext(self.scope or QgsExpressionContext())
-        elif self.selected is not None:
-            request.setFilterFids(list(self.selected))
+        elif not self.asks_for_all(provider):
+            request.setFilterFids(list(self.selected or ()))
         return request
 
 
@@ -123,18 +129,20 @@ class Source:
         index = self.shown.fields.indexOf(shown)
         return names[index] if shown not in names and 0 <= index < len(names) else shown
 
-    def read(self, names: Sequence[str], progress: Progress = SILENT) -> Table:
-        """Read some columns and the geometry of every row, or refuse the layer."""
+    def read(self, names: Sequence[str], progress: Progress = SILENT, most: int = -1) -> Table:
+        """Read some columns and the geometry of every row, or the first `most`, or else refuse."""
         if self._quoted and (line := self._quoted.broken_line()):
             raise self.parameter.error(
                 f'line {line:,} has a quote (") that does not enclose a whole cell, so rows would '
                 "be lost. Close it or remove it."
             )
         rows, narrowing, header = self._rows, self.narrowing, self.header
+        if most > 0 and not 0 < narrowing.limit < most:
+            narrowing = replace(narrowing, limit=most)
         by_columns = rows.arrow is not None and rows.arrow.can_read(names)
         by_columns &= not narrowing.expression
         batches, kept, seen = [], 0, 0
-        with faults_of(rows.provider) as faults:
+        with self._settings(), faults_of(rows.provider) as faults:
             for whole in self._batches(names, by_columns):
                 seen += len(whole)
                 progress.at(seen / max(rows.count, seen))
@@ -143,9 +151,7 @@ class Source:
                 if 0 < narrowing.limit <= kept:
                     break
                 self.parameter.check_rows(kept)
-        was_all = not (narrowing.expression or 0 < narrowing.limit <= kept) and (
-            by_columns or narrowing.selected is None
-        )
+        was_all = narrowing.asks_for_all(rows.provider) and not 0 < narrowing.limit <= kept
         self._confirm(seen if was_all else None, faults)
         table = join_tables(batches) if batches else self._empty(names)
         if narrowing.limit > 0:
@@ -167,9 +173,18 @@ class Source:
         return _Snapshot(self._as_text)
 
     def _first_row(self) -> dict[str, Any]:
-        rows, request = self._rows, QgsFeatureRequest().setLimit(1)
-        batches = loop_batches(rows.features, rows.fields, request, self.header.names, False)
-        return {each.name: each.values[0] for batch in batches for each in batch.columns}
+        """Read the file's first row, even if it has no position and so is not in a point layer."""
+        features, fields = self._rows.features, self._rows.fields
+        if self._text is not None and self._text.provider == "delimitedtext":
+            features = self._text.as_table().open()
+            fields = features.fields()
+        request = QgsFeatureRequest().setLimit(1)
+        with self._settings():
+            batches = loop_batches(features, fields, request, fields.names(), False)
+            return {each.name: each.values[0] for batch in batches for each in batch.columns}
+
+    def _settings(self) -> AbstractContextManager[None]:
+        return nullcontext() if self._text is None else self._text.settings()
 
     def _coupling(self, layer: QgsVectorLayer) -> str:
         if self._text is not None and layer.isModified():
@@ -185,7 +200,11 @@ class Source:
         return ""
 
     def _batches(self, names: Sequence[str], by_columns: bool) -> Iterator[Table]:
-        rows, request, spatial = self._rows, self.narrowing.request(), self.header.has_geometry
+        rows, request, spatial = (
+            self._rows,
+            self.narrowing.request(self._rows.provider),
+            self.header.has_geometry,
+        )
         if by_columns and rows.arrow is not None:
             return rows.arrow.batches(names, spatial)
         if self._text and self._text.wkt_field:
@@ -206,7 +225,7 @@ class Source:
         # The count may be stale or an estimate, and a web service may have failed and then retried.
         may_be_whole = seen is not None and not (faults and rows.provider == "ogr")
         if may_be_whole and rows.provider != "memory":
-            with faults_of(rows.provider):
+            with self._settings(), faults_of(rows.provider):
                 if 0 <= recount(rows.provider, rows.uri) <= (seen or 0) - rows.unsaved:
                     return
         # The reason can quote a row or a count of people, so it stays out of the log for those.
@@ -237,7 +256,7 @@ class Source:
 def _header_of(
     parameter: Layer, layer: QgsVectorLayer, context: QgsCoordinateTransformContext, source: str
 ) -> Header:
-    fields, metadata = layer.fields(), layer.metadata()
+    fields, metadata = layer.fields(), metadata_of(layer)
     keys = [
         field.name()
         for index, field in enumerate(fields)

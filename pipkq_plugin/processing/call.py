@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from qgis.core import QgsProcessingAlgorithm, QgsProcessingContext, QgsProcessingFeedback
@@ -18,6 +18,7 @@ from ..core.runs.parameters import Field, Fields, Layer
 from ..core.runs.request import Request
 from ..core.table import Table
 from ..layers.loading import Loading, new_group_name
+from ..layers.source import Source
 from .arguments import Arguments, is_blank
 from .destinations import Destination
 from .preflight import check_destinations
@@ -60,22 +61,14 @@ class Call:
         feedback.setProgress(0)
         progress = Progress(feedback)
         headers = {name: source.header for name, source in self.sources.items()}
-        request = runner.ask(self.job, self._values(), headers, self.destinations, self.ledger)
+        values = with_true_names(self.job, self.values, self.sources)
+        request = runner.ask(self.job, values, headers, self.destinations, self.ledger)
         check_destinations([*self.destinations.values()], request, self.sources)
         tables = self._read(request, progress.part(0, READ))
         outcome = runner.run(request, tables, progress.part(READ, COMPUTED))
         results = self._write(outcome, context, progress.part(COMPUTED, 1))
         progress.at(1)
         return results
-
-    def _values(self) -> dict[str, Any]:
-        """Return the values, with each chosen column under the name that its header gives it."""
-        values = dict(self.values)
-        for each in self.job.parameters:
-            if isinstance(each, Field | Fields) and values[each.id] and each.of in self.sources:
-                name, value = self.sources[each.of].true_name, values[each.id]
-                values[each.id] = name(value) if isinstance(each, Field) else [*map(name, value)]
-        return values
 
     def _read(self, request: Request, progress: Progress) -> dict[str, Table]:
         tables, count = {}, len(self.sources)
@@ -108,3 +101,15 @@ class Call:
                 progress.warn(f"{output.id} is skipped. {error} pipkq:selectplaces can make it.")
         numbers = (each.id for each in self.job.outputs if isinstance(each, NumberOutput))
         return results | {name: makers[name](progress.part(1, 1)) for name in numbers}
+
+
+def with_true_names(
+    job: Job, given: Mapping[str, Any], sources: Mapping[str, Source]
+) -> dict[str, Any]:
+    """Return the values, with each chosen column under the name that its header gives it."""
+    values = dict(given)
+    for each in job.parameters:
+        if isinstance(each, Field | Fields) and values[each.id] and each.of in sources:
+            name, value = sources[each.of].true_name, values[each.id]
+            values[each.id] = name(value) if isinstance(each, Field) else [*map(name, value)]
+    return values

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import singledispatch
+from functools import partial, singledispatch
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from qgis.core import (
     Qgis,
     QgsCoordinateReferenceSystem,
     QgsFeatureSink,
+    QgsLayerMetadata,
     QgsProcessingAlgorithm,
     QgsProcessingContext,
     QgsProcessingException,
@@ -28,7 +29,7 @@ from ..core.runs.runner import Outcome
 from ..core.table import Table
 from ..layers import sinks
 from ..layers.fields import retyped
-from ..layers.labels import remove_old_label, store_metadata
+from ..layers.labels import metadata_of, relabel_loaded, remove_old_label, store_metadata
 from ..layers.loading import Loading
 from ..layers.source import Source
 from .destinations import Destination
@@ -149,12 +150,16 @@ def _confirm_and_label(
         raise sinks.unwritten(name, "rows are missing from it")
     if layer is None:
         return
-    metadata, before = layer.metadata(), layer.metadata().abstract()
+    metadata = metadata_of(layer) if destination.appends else QgsLayerMetadata()
+    before = metadata.abstract()
     if destination.appends:
         metadata.setAbstract(after_appending(before, delivery.outcome.label))
     else:
         metadata.setAbstract(abstract)
         metadata.setIdentifier(delivery.outcome.new_stamp())
+    project, location = delivery.context.project(), destination.location
+    if project is not None and location is not None:
+        delivery.later.append(partial(relabel_loaded, project, location, metadata))
     if metadata.abstract() or before:
         layer.setMetadata(metadata)
         provider, source = layer.providerType(), layer.source()

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from ..arrays import Floats, Ints
-from ..parsing.values import BLANK_WORDS, fold, yes_or_no
+from ..parsing.values import BLANK_WORDS, fold, person_id, yes_or_no
 from ..table import Table, frame_of
 
 SAME_POSITION = 1.0  # metres; a copy that was reprojected or rounded stays this close
@@ -15,8 +15,32 @@ FEWEST_COPIES = 5  # so that no one person's row can stop a run
 PEOPLE_COMPARED = 2_000
 
 
-def is_copy(public: Table, people: Table, space: Floats) -> bool:
-    """Say whether the public rows are evidently the people, whose positions are `space`.
+def is_copy(public: Table, people: Table, space: Floats, id_column: str) -> bool:
+    """Say whether the public rows are evidently the people, whose positions are `space`."""
+    return _same_points(public, people, space) or _same_records(public, people, id_column)
+
+
+def _same_records(public: Table, people: Table, id_column: str) -> bool:
+    """Find a copy that was moved: rows with a person's id also hold that person's answers."""
+    shared = _shared_columns(public, people)
+    ids = [name for name, theirs in shared if theirs == id_column]
+    answers = [pair for pair in shared if pair[1] != id_column]
+    if not (ids and answers):
+        return False
+    sample = np.arange(0, len(public), len(public) // PEOPLE_COMPARED + 1)
+    row_of = dict(zip(map(person_id, public[ids[0]].values[sample].tolist()), sample, strict=True))
+    named = enumerate(map(person_id, people[id_column].values.tolist()))
+    pairs = [(row_of[name], person) for person, name in named if name and name in row_of]
+    row, person = np.array(pairs, dtype=np.int64).reshape(-1, 2)[:PEOPLE_COMPARED].T
+    ours = _cells(public, [name for name, _ in answers], row, row)
+    theirs = _cells(people, [name for _, name in answers], person, row)
+    matched = [cells[1:] for cells, other in zip(ours, theirs, strict=True) if cells == other]
+    # Two tables that are both numbered from 1, and both say yes throughout, prove nothing.
+    return len(matched) >= max(FEWEST_COPIES, NEARLY_ALL * len(row)) and len(set(matched)) > 2
+
+
+def _same_points(public: Table, people: Table, space: Floats) -> bool:
+    """Find a copy by its positions.
 
     Standing on a place is no evidence by itself, as people may have been interviewed there. The
     layer is a copy if the two have the same points one for one, or if those who stand on its points

@@ -73,7 +73,7 @@ def check_rows(request: Request, protected: Layer, space: Floats) -> None:
             )
     for layer in request.job.layers:
         is_other = layer.is_published and layer is not protected and request.has(layer)
-        if is_other and is_copy(request[layer], people, space):
+        if is_other and is_copy(request[layer], people, space, person_id or ""):
             raise _as_public(request.header(layer), f"holds the same people as {protected.id}")
 
 

@@ -96,5 +96,5 @@ def _as_spelt(parameter: Field | Fields, value: Any, header: Header | None) -> A
     if not (value or parameter.optional):
         raise parameter.error("choose at least one column.")
     if isinstance(parameter, Field):
-        return value and header.require(value, parameter.id)
+        return header.require(value, parameter.id) if value else parameter.guess(header)
     return list(dict.fromkeys(header.require(name, parameter.id) for name in value))

@@ -106,7 +106,9 @@ def run(request: Request, tables: Mapping[str, Table], progress: Progress) -> Ou
     with request.spending.during(request, progress) as spending:
         results = job.run(request, progress)
     makers = {**results.makers, EPSILON_TOTAL.id: lambda _: spending.total}
-    return Outcome(replace(results, makers=makers), provenance.released_label(spending.epsilon))
+    label = provenance.released_label(spending.epsilon)
+    guarantee = results.about if label.privacy is Privacy.PRIVATE else ""
+    return Outcome(replace(results, makers=makers, about=guarantee), label)
 
 
 def _with_known_people(request: Request) -> dict[str, Header]:
