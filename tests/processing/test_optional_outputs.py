@@ -16,6 +16,7 @@ def shapes(output):
 def check_areas(found, inside):
     areas, lines = shapes(found["VORONOI_AREAS"]), shapes(found["VORONOI"])
     assert rows(found["VORONOI_AREAS"], "poi_id") == rows(found["VORONOI"], "poi_id")
+    assert rows(found["VORONOI_AREAS"], "colour") == rows(found["VORONOI"], "colour")
     assert shapely.is_valid(areas).all()
     land = shapely.union_all(areas)
     assert shapely.area(areas).sum() == pytest.approx(land.area, rel=1e-9)

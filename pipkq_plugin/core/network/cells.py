@@ -6,23 +6,36 @@ from dataclasses import dataclass
 
 import numpy as np
 import shapely
+from scipy.spatial import cKDTree
 
-from ..arrays import Array, Floats, Ints, offsets, run_starts, scrambled, sum_by
+from ..arrays import (
+    CostArray,
+    Geometries,
+    Ints,
+    Labels,
+    Metres,
+    mean_by,
+    offsets,
+    run_starts,
+    scrambled,
+    sum_by,
+)
 from ..progress import SILENT, Progress
 from .network import Network
 from .spots import MICRONS
 from .voronoi import Stretches
 
+NEIGHBOURS = 8  # a cell borders on six on average; many more would take over ten colours
+
 
 @dataclass(frozen=True)
 class Cells:
-    """For each place that owns roads: its metres, greatest cost, colour number and multiline."""
+    """For each place that owns roads: its metres, greatest cost and multiline."""
 
-    place: Ints
-    length: Floats
-    max_cost: Floats
-    colour: Ints
-    lines: Array
+    place: Labels
+    length: Metres
+    max_cost: CostArray
+    lines: Geometries
 
 
 def draw_cells(network: Network, stretches: Stretches, progress: Progress = SILENT) -> Cells:
@@ -38,22 +51,34 @@ def draw_cells(network: Network, stretches: Stretches, progress: Progress = SILE
     progress.at(0.7)
     max_cost = np.zeros(len(places))
     np.maximum.at(max_cost, cell, stretches.cost)
+    length = np.round(sum_by(cell, stretches.end - stretches.start, len(places)) / MICRONS, 3)
+    return Cells(places, length, max_cost, lines)
 
+
+def colour_cells(network: Network, stretches: Stretches) -> Ints:
+    """Return a small colour number for every place up to the last owner, unlike its neighbours'.
+
+    It serves for roads and areas alike. Neighbours are the cells whose roads meet, and those whose
+    middles are nearest: their areas mostly touch, even where their roads do not.
+    """
+    places, cell = np.unique(stretches.owner, return_inverse=True)
+    colour = np.zeros(places.max(initial=0) + 1, dtype=np.int64)
+    if len(places) < 2:
+        return colour
     ends = network.name_junctions(np.concatenate([stretches.start, stretches.end]))
     by_end = np.argsort(ends)
     ends, at_end = ends[by_end], np.tile(cell, 2)[by_end]
-    one, other = [], []
-    for step in range(1, int(np.bincount(np.cumsum(run_starts(ends))).max(initial=1)) + 1):
-        meet = (ends[step:] == ends[:-step]) & (at_end[step:] != at_end[:-step])
+    length = (stretches.end - stretches.start).astype(float)
+    middle = mean_by(cell, network.space_at(stretches.start), length, len(places))
+    close = cKDTree(middle, balanced_tree=False).query(middle, min(NEIGHBOURS + 1, len(places)))[1]
+    one, other = [np.arange(len(places)).repeat(close.shape[1])], [close.ravel()]
+    for step in range(1, int(np.bincount(np.cumsum(run_starts(ends))).max())):
+        meet = ends[step:] == ends[:-step]
         one.append(at_end[step:][meet])
         other.append(at_end[:-step][meet])
-    return Cells(
-        place=places,
-        length=np.round(sum_by(cell, stretches.end - stretches.start, len(places)) / MICRONS, 3),
-        max_cost=max_cost,
-        colour=colour_apart(len(places), np.concatenate(one), np.concatenate(other)),
-        lines=lines,
-    )
+    pairs = np.stack([np.concatenate(one), np.concatenate(other)])
+    colour[places] = colour_apart(len(places), *pairs[:, pairs[0] != pairs[1]])
+    return colour
 
 
 def colour_apart(count: int, one: Ints, other: Ints) -> Ints:

@@ -9,6 +9,7 @@ from scipy.sparse.csgraph import dijkstra
 
 from ..arrays import CostArray, Labels, Metres, Nodes, Rows, Spots, run_starts
 from .graph import DIGITS, Graph, arc_matrix, arc_tails
+from .network import Network
 from .search import with_roots
 from .spots import MICRONS, NOWHERE
 
@@ -17,12 +18,30 @@ NOBODY = -1
 
 @dataclass(frozen=True)
 class Stretches:
-    """Stretches of road in the order of their spots, each with one owner and its greatest cost."""
+    """Stretches of road in the order of their spots, each with one owner and its greatest cost.
+
+    `is_cut_off` says that the other roads are beyond a greatest cost.
+    """
 
     start: Spots
     end: Spots
     owner: Labels
     cost: CostArray
+    is_cut_off: bool = False
+
+    def with_the_rest(self, network: Network) -> Stretches:
+        """Add all the other roads, as `NOBODY`'s and at an infinite cost."""
+        # A gap runs from a link's start or a stretch's end, to the next stretch or the link's end.
+        start = np.sort(np.concatenate([network.start, self.end]))
+        end = np.sort(np.concatenate([self.start, network.end]))
+        start, end = start[end > start], end[end > start]
+        slot = np.searchsorted(self.start, start)
+        return Stretches(
+            np.insert(self.start, slot, start),
+            np.insert(self.end, slot, end),
+            np.insert(self.owner, slot, NOBODY),
+            np.insert(self.cost, slot, np.inf),
+        )
 
 
 @dataclass(frozen=True)
@@ -168,7 +187,8 @@ class Voronoi:
         opens[1:] |= start[1:] != end[:-1]
         first = np.flatnonzero(opens)
         greatest = graph.rounded(np.maximum.reduceat(cost, first))
-        return Stretches(start[first], np.maximum.reduceat(end, first), owner[first], greatest)
+        end = np.maximum.reduceat(end, first)
+        return Stretches(start[first], end, owner[first], greatest, max_cost < np.inf)
 
 
 def _tie(graph: Graph, cost: CostArray) -> CostArray:

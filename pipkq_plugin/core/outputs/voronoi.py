@@ -9,7 +9,7 @@ from ..arrays import Ints
 from ..inputs.points import Points
 from ..inputs.roads import RoadNetwork
 from ..network.areas import draw_areas
-from ..network.cells import draw_cells
+from ..network.cells import colour_cells, draw_cells
 from ..network.voronoi import Stretches
 from ..progress import Progress
 from ..runs.outputs import LayerOutput, Maker
@@ -43,10 +43,11 @@ def voronoi_makers(
 ) -> dict[str, Maker]:
     """Return both makers. `count_users` gives more columns, with a row for every place."""
     stretches = cache(cut_roads)
+    colours = cache(lambda: colour_cells(roads.network, stretches()))
 
-    def last_columns(owner: Ints, colour: Ints) -> list[Column]:
+    def last_columns(owner: Ints) -> list[Column]:
         people = [column.take(owner) for column in count_users(stretches())]
-        return [*people, integers("colour", colour)]
+        return [*people, integers("colour", colours()[owner])]
 
     def lines(progress: Progress) -> Table:
         cells = draw_cells(roads.network, stretches(), progress)
@@ -54,15 +55,15 @@ def voronoi_makers(
             places.id_column("poi_id", cells.place),
             reals("length_m", cells.length),
             reals("max_cost", cells.max_cost),
-            *last_columns(cells.place, cells.colour),
+            *last_columns(cells.place),
         ]
         return shape_table(columns, cells.lines, roads.crs)
 
     def areas(progress: Progress) -> Table:
-        found = draw_areas(roads.network, stretches(), progress)
+        found = draw_areas(roads.network, stretches(), progress, roads.snapper.fragment_distance)
         columns = [
             places.id_column("poi_id", found.owner),
-            *last_columns(found.owner, found.colour),
+            *last_columns(found.owner),
         ]
         return shape_table(columns, found.polygons, roads.crs)
 

@@ -5,7 +5,7 @@ import pytest
 import shapely
 
 from pipkq_plugin.core.network.areas import draw_areas
-from pipkq_plugin.core.network.cells import colour_apart, draw_cells
+from pipkq_plugin.core.network.cells import colour_apart, colour_cells, draw_cells
 from pipkq_plugin.core.network.nearest import nearest_places
 from pipkq_plugin.core.network.routes import draw_routes
 from pipkq_plugin.core.network.voronoi import Voronoi
@@ -69,7 +69,8 @@ def test_voronoi_cells_and_areas(network):
     clear = np.diff(np.sort(blocks)[:, :2])[:, 0] > 0
     assert shapely.contains_xy(areas.polygons[owner[clear]], *(probes[clear].T * 100)).all()
     one, other = shapely.STRtree(areas.polygons).query(areas.polygons, "touches")
-    assert (areas.colour[one] != areas.colour[other]).mean() > 0.97
+    colour = colour_cells(network, stretches)
+    assert (colour[one] != colour[other]).mean() > 0.97
 
 
 def test_forty_cells_that_all_meet_get_forty_colours():
