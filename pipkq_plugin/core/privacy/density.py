@@ -20,6 +20,8 @@ from .headcount import Headcount
 from .records import Records
 from .regions import Atoms, Parts
 
+# Atoms must be far shorter than the cells where people are densest.
+ATOMS_A_SCALE, FEWEST_ATOMS, MOST_ATOMS = 10, 20_000, 80_000
 REGION_SCALES = 8.0  # people a region, in noise scales
 FEWEST_REGIONS, MOST_REGIONS, MOST_CELLS = 4, 4000, 20_000
 # A zone's error is the noise of its cells, plus the doubt over those that its border cuts. The sum
@@ -101,7 +103,8 @@ def map_density(
     `shares` are those of the two tables.
     """
     region_scale, cell_scale = (float(1 / (gate.epsilon * share)) for share in shares)
-    atoms = Atoms.cover(network)
+    wanted = np.clip(ATOMS_A_SCALE * heads.placed / cell_scale, FEWEST_ATOMS, MOST_ATOMS)
+    atoms = Atoms.cover(network, int(wanted))
     exposure = atoms.exposure
 
     def count(name: str, share: Fraction, parts: Parts) -> NoisyTable:

@@ -18,7 +18,6 @@ from ..grouping.groups import (
     weigh_items,
 )
 from ..grouping.people import People, stretch_factors
-from ..network.network import Network
 from ..network.snapping import Snapper
 from ..preferences.completion import Completer, CompletionOptions
 from ..progress import Progress
@@ -30,7 +29,14 @@ from .gate import Gate, NoisyTable
 from .headcount import count_heads
 from .noisy_answers import Questions, complete_privately
 from .records import Records
-from .stand_ins import Crowd, agree_with_sizes, cut_districts, give_keys, place_stand_ins
+from .stand_ins import (
+    Crowd,
+    agree_with_sizes,
+    cut_districts,
+    give_keys,
+    in_heavy_components,
+    place_stand_ins,
+)
 from .tastes import Voters, count_tastes
 
 # What the headcount leaves is shared in these proportions. Where people declare their keys, no
@@ -177,16 +183,9 @@ def _find_centres(
 ) -> tuple[Ints, Catchments]:
     """Group the stand-ins. Return the centres' spots, and who would join each."""
     network = snapper.network
-    people = _in_heavy_components(network, people, options.smallest)
+    people = in_heavy_components(network, people, options.smallest)
     found = group_people(snapper, people, phi, options, progress.part(0, 0.85))
     # Of centres with one spot and key, only the first could ever be joined.
     kept = np.sort(least_by(found.centre * len(phi) + found.key))
     centres, keys, part = found.centre[kept], found.key[kept], progress.part(0.85, 1)
     return centres, Catchments.around(network, centres, keys, stretch_factors(phi), part)
-
-
-def _in_heavy_components(network: Network, people: People, smallest: float) -> People:
-    """Drop the road components that could not fill a group, but never the heaviest."""
-    component = network.component_at(people.spot)
-    weight = np.bincount(component, people.weight)
-    return people.take(weight[component] >= min(smallest, weight.max()))

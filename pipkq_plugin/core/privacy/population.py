@@ -17,7 +17,14 @@ from .noisy_answers import Questions, Survey, complete_privately
 from .plan import share_out, too_few
 from .records import Records
 from .regions import Parts
-from .stand_ins import Crowd, cut_districts, give_keys, place_stand_ins, tick_items
+from .stand_ins import (
+    Crowd,
+    cut_districts,
+    give_keys,
+    in_heavy_components,
+    place_stand_ins,
+    tick_items,
+)
 from .tastes import Voters, count_tastes
 
 HEADCOUNT = Fraction(2, 100)
@@ -27,6 +34,8 @@ WITH_ITEMS = {"answers": 6, "leaders": 4, "regions": 6, "cells": 48, "keys": 15,
 # With fewer to a cell, a zone's border would miss by more than the noise does.
 STAND_INS_A_CELL, MOST_STAND_INS = 20, 60_000
 FEWEST_STAND_INS = 2000
+# In noise scales. A detached road with less may hold nobody, yet it would claim a site of its own.
+LIGHTEST_COMPONENT = 3
 
 
 @dataclass(frozen=True)
@@ -55,6 +64,8 @@ def populate(
     density = map_density(gate, (share["regions"], share["cells"]), network, heads, part)
     wanted = np.clip(STAND_INS_A_CELL * len(density.variance), FEWEST_STAND_INS, MOST_STAND_INS)
     crowd = place_stand_ins(density, int(wanted))
+    least = float(LIGHTEST_COMPONENT / (gate.epsilon * share["cells"]))
+    crowd = replace(crowd, people=in_heavy_components(network, crowd.people, least))
     matters = np.zeros((len(crowd.people.spot), 0), dtype=bool)
 
     if questions is not None:

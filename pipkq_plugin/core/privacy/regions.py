@@ -18,7 +18,7 @@ from .estimate import Flat
 
 Parts = Ints  # for each atom, the number of its part; every number up to the greatest is in use
 
-ATOMS = 80_000  # about 50 m each in a large city
+SHORTEST_ATOM = 10 * MICRONS
 # People attach to a fragment only where no other road is near, so a metre of it holds fewer.
 FRAGMENT_EXPOSURE = 0.05
 
@@ -44,10 +44,10 @@ class Atoms:
     stray: Bools
 
     @classmethod
-    def cover(cls, network: Network) -> Atoms:
-        """Cut every link into equal stretches: `ATOMS` or more in all, but none under a metre."""
+    def cover(cls, network: Network, count: int) -> Atoms:
+        """Cut every link into equal stretches: `count` or more in all, unless roads are few."""
         length = network.end - network.start
-        counts = np.maximum(-(-length // max(int(length.sum()) // ATOMS, MICRONS)), 1)
+        counts = np.maximum(-(-length // max(int(length.sum()) // count, SHORTEST_ATOM)), 1)
         link, step = expand(counts)
         start, end = (
             network.start[link] + length[link] * n // counts[link] for n in (step, step + 1)

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints, distinct, expand, least_by, sum_by
 from ..grouping.people import People
+from ..network.network import Network
 from ..progress import Progress
 from .density import Density
 from .estimate import Counts, Estimates, blend, denoise_counts, guess_from_neighbours
@@ -60,6 +61,13 @@ def place_stand_ins(density: Density, count: int) -> Crowd:
     weight *= by_cell.sum() / weight.sum()
     keys = np.zeros(len(spots), dtype=np.int64)
     return Crowd(People(network.space_at(spots), spots, keys, weight), density)
+
+
+def in_heavy_components(network: Network, people: People, smallest: float) -> People:
+    """Drop the road components whose stand-ins weigh under `smallest`, but never the heaviest."""
+    component = network.component_at(people.spot)
+    weight = np.bincount(component, people.weight)
+    return people.take(weight[component] >= min(smallest, weight.max()))
 
 
 def cut_districts(gate: Gate[Records], share: Fraction, crowd: Crowd, progress: Progress) -> Parts:
