@@ -17,13 +17,13 @@ def squares(spots, weight=None):
 
 def test_stand_ins_are_where_people_live_and_nowhere_else():
     held = records(TOWN, HOMES)
-    found = populate(gate(held), TOWN.network, None)
-    people = found.crowd.people
-    ours, true = squares(people.spot, people.weight), squares(held.spot)
-    assert np.abs(ours - true).sum() < 0.06 * len(HOMES)
-    assert ours[true == 0].sum() < 0.01 * len(HOMES)
-    assert sum(table.share for table in found.tables) == 1
-    assert not found.too_few
+    runs = [populate(gate(held, seed=seed), TOWN.network, None) for seed in range(5)]
+    ours = np.array([squares(each.crowd.people.spot, each.crowd.people.weight) for each in runs])
+    true = squares(held.spot)
+    assert np.abs(ours - true).mean(axis=0).sum() < 0.06 * len(HOMES)
+    assert ours.mean(axis=0)[true == 0].sum() < 0.01 * len(HOMES)
+    assert sum(table.share for table in runs[0].tables) == 1
+    assert not runs[0].too_few
 
 
 def test_stand_ins_have_their_districts_preferences():
