@@ -23,7 +23,7 @@ from qgis.PyQt.QtCore import QPointF
 from pipkq_plugin.core import sample
 from scripts.headless import run_headless
 
-QUERY = ("ROADS", "POIS", "HIGHER_FIELDS", "LOWER_FIELDS", "USERS", "USER_ID", "K")
+QUERY = ("ROADS", "MODE", "POIS", "HIGHER_FIELDS", "LOWER_FIELDS", "USERS", "USER_ID", "K")
 
 
 class Model:
@@ -108,9 +108,9 @@ def protect_then_query() -> Model:
         "and the users each spend epsilon from their own budget. Each criterion must be "
         "confidential or kept.",
     )
-    model.borrow("privatequery", *QUERY[:2])
+    model.borrow("privatequery", *QUERY[:3])
     model.borrow("protectplaces", "BOUNDS", "KEEP_FIELDS")
-    model.borrow("privatequery", *QUERY[2:], "EPSILON")
+    model.borrow("privatequery", *QUERY[3:], "EPSILON")
     places = {"POIS": Source.fromChildOutput(model.step("pipkq:protectplaces", {}, {}), "OUTPUT")}
     model.step("pipkq:privatequery", places, {"CLUSTERS": "Groups", "RESULTS": "Best places"})
     return model

@@ -10,7 +10,7 @@ import numpy as np
 import shapely
 
 from .invented import hide_cells, invent_positions, invent_preferences
-from .network.network import build_network
+from .network.building import build_network
 from .network.segments import Roads
 from .preferences.answers import DISTANCE
 from .table import Column, Crs, Kind, Table, frame_of, integers, point_table, shape_table, texts

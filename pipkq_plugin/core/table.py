@@ -118,6 +118,8 @@ class Header:
         Reads the first row's cells by column name, as some survey tools put a second header there.
     path, other_tables
         Its file if it has one, and the other sheets or tables in that file.
+    osm_nodes, osm_areas
+        For the lines of an OpenStreetMap file, they read its gates and signs, and its squares.
     """
 
     parameter: str = ""
@@ -134,6 +136,8 @@ class Header:
     first_row: Callable[[], Mapping[str, Any]] = dict
     path: str = ""
     other_tables: tuple[str, ...] = ()
+    osm_nodes: Callable[[], Table] | None = None
+    osm_areas: Callable[[], Table] | None = None
 
     def find(self, wanted: str) -> str | None:
         """Return the name of a column as it is spelt here, letter case and outer spaces aside."""

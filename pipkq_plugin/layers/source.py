@@ -33,6 +33,7 @@ from .feature_loop import loop_batches
 from .fields import column_of
 from .labels import metadata_of
 from .locations import FileTable, lasting_source, location_of, tables_in
+from .osm_file import with_osm_layers
 
 # An expression that numbers the rows.
 ROW_NUMBER = re.compile(r"\s*(\$id|@id|@row_number|\$rownum)\s*")
@@ -121,6 +122,8 @@ class Source:
             sheets = tables_in(path).values() if path.lower().endswith(SPREADSHEETS) else ()
             others = tuple(name for name in sheets if name.casefold() != own)
             header = replace(header, path=path, other_tables=others)
+            is_whole = not self.shown.subset and self.narrowing == Narrowing()
+            header = with_osm_layers(header, own, is_whole)
         return replace(header, names=names, row_count=count, first_row=cache(self._first_row))
 
     def true_name(self, shown: str) -> str:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -19,12 +18,11 @@ from qgis.core import (
 )
 from qgis.PyQt.QtCore import QVariant
 
+from ..core.parsing.roads.tags import OSM_FILE
 from ..core.runs import parameters as kinds
 from ..core.runs.parameters import Parameter, Shape
 from ..layers.crs import crs_of
 from ..layers.source import Narrowing, Source
-
-OSM_FILE = re.compile(r".*\.(osm|pbf)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)

@@ -255,7 +255,7 @@ def test_only_t_and_f_is_ambiguous_until_the_lists_say():
         ("50", 50),
         ("12,5 km/h", 12.5),
         (80, 80),
-        ("walk", None),
+        ("walk", 6),
         (None, None),
         (0, None),
         (-5.0, None),

@@ -2,56 +2,52 @@
 
 from __future__ import annotations
 
-import math
-from dataclasses import dataclass
-from enum import IntEnum
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from .. import limits
-from ..arrays import Array, Floats, Ints
-from ..errors import PipkqError
-from ..network.network import Network, build_network
-from ..network.segments import Roads
+from ..network.building import build_network
+from ..network.network import Network
 from ..network.snapping import Snapper
-from ..parsing.values import (
-    BLANK_WORDS,
-    cell_numbers,
-    column_numbers,
-    fold,
-    map_distinct,
-    quantity,
-    quote,
-)
+from ..parsing.roads.directions import DEFAULT_VALUES, Direction
+from ..parsing.roads.options import CostWords, RoadOptions, Strategy
+from ..parsing.roads.profiles import Mode
+from ..parsing.roads.usage import wanted_columns
 from ..progress import Progress
-from ..runs.parameters import Choice, Field, Layer, Number, Parameters, Shape, Text
+from ..runs.parameters import Choice, Field, Layer, Number, OptionalNumber, Parameters, Shape, Text
 from ..runs.request import Request
-from ..table import Crs, frame_of
+from ..table import Crs
+from .closures import BARRIERS, TURNS, read_barriers, read_turns, unmatched_rows
+from .points import LeftOut, Points
+from .road_lines import RoadLines, read_lines
 
-FORWARD, BACKWARD, BOTH = range(3)
-SAME_AS = {"true": ("1", "yes", "t", "y"), "false": ("0", "no", "f", "n")}
-KMH = dict.fromkeys(("", "km/h", "kmh", "kph", "kmph", "km/hr"), 1.0) | {
-    "mph": 1.609344,
-    "mi/h": 1.609344,
-    "knots": 1.852,
-    "m/s": 3.6,
-}
+REASONS_LOGGED = 5
 
-
-class Strategy(IntEnum):
-    """What a cost measures."""
-
-    METRES = 0
-    MINUTES = 1
-    COST_FIELD = 2
-
-
-ROADS = Layer(
+ROADS: Layer = Layer(
     "ROADS",
     "Roads",
-    "Lines, in any CRS. They join wherever they share a vertex, and never at a bare crossing.",
+    "Lines in any CRS, or an OpenStreetMap file. They join wherever they share a vertex or one "
+    "ends on another, and never at a bare crossing.",
     shapes=(Shape.LINE,),
     most_rows=lambda: limits.SEGMENTS,
+    more_columns=lambda request: wanted_columns(request.header(ROADS).names, _options(request)),
+)
+MODE = Choice(
+    "MODE",
+    "Mode of travel",
+    "Walk, bike and car read OpenStreetMap's tags for access, one-way rules and speeds. Automatic "
+    "follows prepared roads, takes roads without tags as drawn, and asks when they have tags. A "
+    "direction, speed or cost field that you choose overrides the tags.",
+    options={
+        "automatic": "Automatic",
+        "walk": "Walk",
+        "bike": "Bike",
+        "car": "Car",
+        "as_drawn": "Every line as drawn",
+    },
 )
 STRATEGY = Choice(
     "STRATEGY",
@@ -62,12 +58,12 @@ STRATEGY = Choice(
         "fastest": "Fastest (minutes)",
         "cost_field": "From the cost field",
     },
-    advanced=True,
 )
 DIRECTION_FIELD = Field(
     "DIRECTION_FIELD",
     "Direction field",
-    "The field that marks one-way roads, such as OpenStreetMap's oneway.",
+    "The field that marks one-way roads, such as Y and N, or FT, TF and N. With a mode, its "
+    "empty cells follow the tags.",
     of="ROADS",
     advanced=True,
 )
@@ -80,38 +76,48 @@ VALUE_LISTS = tuple(
         default=default,
         advanced=True,
     )
-    for name, way, default in (
-        ("VALUE_FORWARD", "forward direction", "yes,true,1,F,FT"),
-        ("VALUE_BACKWARD", "backward direction", "-1,reverse,T,TF"),
-        ("VALUE_BOTH", "both directions", "no,false,0,B"),
+    for name, way, default in zip(
+        ("VALUE_FORWARD", "VALUE_BACKWARD", "VALUE_BOTH"),
+        ("forward direction", "backward direction", "both directions"),
+        DEFAULT_VALUES,
+        strict=True,
     )
 )
 DEFAULT_DIRECTION = Choice(
     "DEFAULT_DIRECTION",
     "Default direction",
-    "For roads whose direction is empty or in no list.",
+    "For roads without tags whose direction is empty or in no list.",
     options={
         "forward": "Forward direction",
         "backward": "Backward direction",
         "both": "Both directions",
     },
-    default=BOTH,
+    default=int(Direction.BOTH),
     advanced=True,
 )
 SPEED_FIELD = Field(
     "SPEED_FIELD",
     "Speed field (km/h)",
-    "Used for the fastest trip. Text such as 30 mph is understood.",
+    "Used for the fastest trip. Text such as 30 mph or DE:rural is understood.",
     of="ROADS",
     advanced=True,
 )
 DEFAULT_SPEED = Number(
     "DEFAULT_SPEED",
     "Default speed (km/h)",
-    "For roads whose speed is empty, zero, negative or not a number.",
+    "For roads without tags whose speed is empty, zero, negative or not a number. Walk and bike "
+    "have speeds of their own.",
     default=50.0,
     least=0.001,
     most=100_000,
+    advanced=True,
+)
+OWN_SPEED = OptionalNumber(
+    "OWN_SPEED",
+    "Walking or cycling speed (km/h)",
+    "On a good road. Left empty, it is 5 on foot and 15 by bike. Slower ways keep in proportion.",
+    least=0.1,
+    most=100,
     advanced=True,
 )
 COST_FIELD = Field(
@@ -121,10 +127,19 @@ COST_FIELD = Field(
     of="ROADS",
     advanced=True,
 )
+REVERSE_COST_FIELD = Field(
+    "REVERSE_COST_FIELD",
+    "Reverse cost field",
+    "The cost against the line's direction. With it, a null or negative cost closes one direction "
+    "alone. Left empty, a column such as reverse_cost beside the cost field is used.",
+    of="ROADS",
+    advanced=True,
+)
 TOLERANCE = Number(
     "TOLERANCE",
     "Topology tolerance (m)",
-    "Road vertices this close are joined.",
+    "Vertices this close are joined, and so is a dead end this close to a line. At 0, dead ends "
+    "within a centimetre are.",
     default=0.0,
     most=10_000,
     advanced=True,
@@ -146,13 +161,18 @@ FRAGMENT_DISTANCE = Number(
 )
 PARAMETERS: Parameters = (
     ROADS,
+    MODE,
     STRATEGY,
+    TURNS,
+    BARRIERS,
     DIRECTION_FIELD,
     *VALUE_LISTS,
     DEFAULT_DIRECTION,
     SPEED_FIELD,
     DEFAULT_SPEED,
+    OWN_SPEED,
     COST_FIELD,
+    REVERSE_COST_FIELD,
     TOLERANCE,
     POINT_TOLERANCE,
     FRAGMENT_DISTANCE,
@@ -163,17 +183,37 @@ PARAMETERS: Parameters = (
 class RoadNetwork:
     """Roads that are ready to be searched, as ``api.network`` returns them. It pickles.
 
-    `crs` is the roads', which the outputs take, and `cost` says in words what a cost measures.
+    Attributes
+    ----------
+    crs
+        The roads' CRS, which the outputs take.
+    words
+        The mode and the unit of the costs.
+    dropped
+        For each reason, how many lines the mode does not use; the commonest first.
+    unmatched
+        The turns and barriers that match no road, each set with its reason.
     """
 
     snapper: Snapper
     crs: Crs | None
-    cost: str
+    words: CostWords
+    dropped: Mapping[str, int] = field(default_factory=dict)
+    unmatched: tuple[tuple[Points, str], ...] = ()
 
     @property
     def network(self) -> Network:
         """The links and their costs."""
         return self.snapper.network
+
+    @property
+    def cost(self) -> str:
+        """What a cost measures, such as "minutes on foot"."""
+        return str(self.words)
+
+    def left_out(self, log: Progress) -> LeftOut:
+        """Start a run's list for UNMATCHED with the turns and barriers that match no road."""
+        return LeftOut(log, list(self.unmatched))
 
 
 def load_network(request: Request, progress: Progress) -> RoadNetwork:
@@ -181,104 +221,64 @@ def load_network(request: Request, progress: Progress) -> RoadNetwork:
     if ROADS.id in request.prepared:
         return request.prepared[ROADS.id]
     progress = progress.part(0, 1, "Building the network")
-    roads = _read_roads(request, progress)
-    network = progress.await_call(lambda: build_network(roads, request[TOLERANCE]))
+    return network_of(load_lines(request, progress), request, progress)
+
+
+def load_lines(request: Request, log: Progress) -> RoadLines:
+    """Read the roads as the mode sees them."""
+    return read_lines(request[ROADS], _options(request), log)
+
+
+def network_of(lines: RoadLines, request: Request, progress: Progress) -> RoadNetwork:
+    """Join the lines up, with the request's turns and barriers, and log what was left out."""
+    crs, words, tolerance = lines.table.crs, lines.usage.words, request[TOLERANCE]
+    dropped = dict(Counter(filter(None, lines.usage.dropped().tolist())).most_common())
+    _log_choices(request, words, progress)
+    if dropped:
+        common = ", ".join(f"{why} {count:,}" for why, count in [*dropped.items()][:REASONS_LOGGED])
+        summary = f"{sum(dropped.values()):,} of {len(lines.table):,} lines are not used"
+        if sum(dropped.values()) == len(lines.table):
+            raise ROADS.error(f"the layer holds no open line for travel {words.manner}: {common}.")
+        progress.info(f"ROADS: {summary} {words.manner}. Most often: {common}.")
+    roads, gates = lines.roads(tolerance)
+    turns, barriers = read_turns(request, crs), np.append(read_barriers(request, crs), gates)
+    network = progress.await_call(
+        lambda: build_network(roads, tolerance, turns=turns, barriers=barriers)
+    )
     if network.skipped:
         progress.warn(f"ROADS: skipped {network.skipped:,} lines without geometry or length.")
     snapper = Snapper(network, request[POINT_TOLERANCE], request[FRAGMENT_DISTANCE])
-    cost = ("metres", "minutes", request[COST_FIELD])[request[STRATEGY]]
-    return RoadNetwork(snapper, request[ROADS].crs, cost)
+    return RoadNetwork(snapper, crs, words, dropped, unmatched_rows(request, network, progress))
 
 
-def _read_roads(request: Request, log: Progress) -> Roads:
-    """Read the lines and their costs, and log how many took a default."""
-    table, strategy = request[ROADS], Strategy(request[STRATEGY])
-    frame, count = frame_of(table.crs, ROADS.id), len(table)
-    if strategy is Strategy.COST_FIELD and not request[COST_FIELD]:
-        raise COST_FIELD.error("choose the field that holds each road's cost.")
-    if not count or table.geometry is None:
-        raise ROADS.error("the layer is empty.")
-    for field, user in ((SPEED_FIELD, Strategy.MINUTES), (COST_FIELD, Strategy.COST_FIELD)):
-        if request[field] and strategy is not user:
-            log.warn(f"{field.id} is not used, because STRATEGY measures something else.")
-
-    rate: Floats = np.ones(count)
-    if strategy is Strategy.COST_FIELD:
-        rate = _costs(table[request[COST_FIELD]].values, request[COST_FIELD], log)
-    elif strategy is Strategy.MINUTES:
-        speeds: Floats = np.full(count, request[DEFAULT_SPEED])
-        if request[SPEED_FIELD]:
-            speeds = _speeds(table[request[SPEED_FIELD]].values, request[DEFAULT_SPEED], log)
-        rate = 0.06 / speeds
-    way: Ints = np.full(count, request[DEFAULT_DIRECTION])
-    if request[DIRECTION_FIELD]:
-        way = _directions(table[request[DIRECTION_FIELD]].values, request, log)
-
-    xy, in_part, in_road = table.geometry.lines()
-    return Roads(
-        xy=xy,
-        part=np.repeat(np.arange(len(in_part), dtype=np.int64), in_part),
-        road=np.repeat(np.arange(count, dtype=np.int64), in_road),
-        forward=np.where(way == BACKWARD, np.inf, rate),
-        backward=np.where(way == FORWARD, np.inf, rate),
-        whole_cost=strategy is Strategy.COST_FIELD,
-        frame=frame,
+def _options(request: Request) -> RoadOptions:
+    return RoadOptions(
+        mode=Mode(request[MODE]),
+        strategy=Strategy(request[STRATEGY]),
+        direction_field=request[DIRECTION_FIELD],
+        values=tuple(request[each] for each in VALUE_LISTS),
+        default_direction=request[DEFAULT_DIRECTION],
+        speed_field=request[SPEED_FIELD],
+        default_speed=request[DEFAULT_SPEED],
+        own_speed=request[OWN_SPEED] or 0.0,
+        cost_field=request[COST_FIELD],
+        reverse_cost_field=request[REVERSE_COST_FIELD],
     )
 
 
-def _costs(values: Array, column: str, log: Progress) -> Floats:
-    costs, bad = column_numbers(values, column)
-    if bad:
-        raise PipkqError(f"COST_FIELD: {bad[0]}")
-    is_open = costs >= 0
-    if not is_open.all():
-        log.warn(f"COST_FIELD: {(~is_open).sum():,} roads are closed by a null or negative cost.")
-    return np.where(is_open, costs, np.inf)
-
-
-def _speeds(values: Array, default: float, log: Progress) -> Floats:
-    def in_kmh(text: str) -> float:
-        found = quantity(text)
-        return math.nan if found is None else found.value * KMH.get(found.unit, math.nan)
-
-    speeds = cell_numbers(values, in_kmh)
-    known = speeds > 0
-    if not known.all():
-        log.warn(
-            f"SPEED_FIELD: {(~known).sum():,} roads have no usable speed and take {default:g} km/h."
-        )
-    return np.where(known, speeds, default)
-
-
-def _directions(values: Array, request: Request, log: Progress) -> Ints:
-    lists, default = [request[each] for each in VALUE_LISTS], request[DEFAULT_DIRECTION]
-    unchanged = [each.default for each in VALUE_LISTS]
-    listed: list[dict[str, int]] = [{}, {}]
-    for way, text in enumerate(lists):
-        # A list that the user changed wins over one left as it was.
-        changed = listed[text != unchanged[way]]
-        for word in filter(None, map(fold, text.split(","))):
-            if changed.setdefault(word, way) != way:
-                raise PipkqError(
-                    f"VALUE_FORWARD, VALUE_BACKWARD, VALUE_BOTH: {quote(word)} is in two lists."
-                )
-    meaning = listed[0] | listed[1]
-    for word, spellings in SAME_AS.items():
-        if same := [listed[1][each] for each in spellings if each in listed[1]]:
-            meaning[word] = listed[1].get(word, same[0])
-
-    words = map_distinct(values, str)
-    said = set(words) - BLANK_WORDS
-    if said and said <= {"t", "f"} and lists == unchanged:
-        raise PipkqError(
-            "DIRECTION_FIELD: a column of only T and F could mean true and false, or to and from. "
-            "Set VALUE_FORWARD to T and VALUE_BOTH to F for the first, or VALUE_FORWARD to F and "
-            "VALUE_BACKWARD to T for the second."
-        )
-    if strange := said - meaning.keys():
-        count = sum(word in strange for word in words)
-        log.warn(
-            f"DIRECTION_FIELD: {count:,} roads take the default direction, as no list has their "
-            f"value (such as {quote(min(strange))})."
-        )
-    return np.array([meaning.get(word, default) for word in words])
+def _log_choices(request: Request, words: CostWords, log: Progress) -> None:
+    """Say what costs measure, and which of the user's choices have no bearing on them."""
+    log.info(f"Costs are {words}.")
+    needs = {
+        SPEED_FIELD: Strategy.MINUTES,
+        COST_FIELD: Strategy.COST_FIELD,
+        REVERSE_COST_FIELD: Strategy.COST_FIELD,
+    }
+    for parameter, strategy in needs.items():
+        if request[parameter] and words.strategy is not strategy:
+            log.warn(f"{parameter.id} is not used, because STRATEGY measures something else.")
+    is_slow = words.mode in (Mode.WALK, Mode.BIKE)
+    if is_slow and request[DEFAULT_SPEED] != DEFAULT_SPEED.default:
+        log.warn(f"DEFAULT_SPEED is not used {words.manner}. Set OWN_SPEED instead.")
+    if request[OWN_SPEED] and not is_slow:
+        log.warn("OWN_SPEED is not used, because MODE is neither walk nor bike.")

@@ -46,6 +46,10 @@ def run(request: Request, progress: Progress) -> Results:
     network = roads.load_network(request, progress.part(0, 0.4))
     snapper, crs = network.snapper, network.crs
     found = problems.road_problems(network.network, request[NEAR_DISTANCE], progress.part(0.4, 0.7))
+    found += [
+        problems.point_problems("matches no road", points, [reason] * len(points), crs)
+        for points, reason in network.unmatched
+    ]
     if request.has(places.POIS):
         pois = places.read_places(request, progress.part(0.7, 0.85))
         found += problems.stray_points(pois.points, snapper.attach(pois.points.space)[1], far, crs)
@@ -58,7 +62,7 @@ def run(request: Request, progress: Progress) -> Results:
         found.append(problems.unreadable_cells(table.rows, table.bad_cells, crs))
     makers: dict[str, Maker] = {
         PROBLEMS.id: lambda _: problems.problems_table(found, crs),
-        REPORT.id: lambda _: problems.problems_report(found, notes),
+        REPORT.id: lambda _: problems.problems_report(found, notes, network),
         PROBLEM_COUNT.id: lambda _: sum(len(each.ids) for each in found),
     }
     return Results(makers)
@@ -71,7 +75,8 @@ JOB = Job(
     tags="validate,topology,islands,dangles,undershoot,one-way,network,errors",
     help=(
         "Shows road fragments, one-way traps, line ends that nearly meet, points far from a road, "
-        "and cells that cannot be read.",
+        "and cells that cannot be read. The report also counts the lines that the mode does not "
+        "use, by reason.",
         "Places and users are optional. Their cells are checked for the criteria that you choose. "
         "The outputs may name users, so they are confidential.",
     ),

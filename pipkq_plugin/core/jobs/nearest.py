@@ -8,7 +8,7 @@ import numpy as np
 
 from .. import limits
 from ..inputs import origins, places, roads
-from ..inputs.points import LeftOut, attach_points
+from ..inputs.points import attach_points
 from ..inputs.trips import MAX_COST, TRAVEL, K, max_cost, starts_at_place
 from ..network.nearest import nearest_places
 from ..network.network import NOWHERE
@@ -41,7 +41,8 @@ def check(request: Request) -> None:
 
 def run(request: Request, progress: Progress) -> Results:
     """Search from each origin."""
-    network, left_out = roads.load_network(request, progress.part(0, 0.3)), LeftOut(progress)
+    network = roads.load_network(request, progress.part(0, 0.3))
+    left_out = network.left_out(progress)
     snapper, crs, from_place = network.snapper, network.crs, starts_at_place(request)
     pois, poi_spots, exit_ = places.load_places(request, snapper, left_out, progress.part(0.3, 0.4))
     homes = origins.read_origins(request)

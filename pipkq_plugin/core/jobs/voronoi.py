@@ -5,7 +5,6 @@ from __future__ import annotations
 import numpy as np
 
 from ..inputs import places, roads
-from ..inputs.points import LeftOut
 from ..inputs.trips import MAX_COST, TRAVEL, max_cost, starts_at_place
 from ..network.network import NOWHERE
 from ..network.places import PlacedGraph
@@ -20,7 +19,8 @@ from ..runs.request import Request
 
 def run(request: Request, progress: Progress) -> Results:
     """Share the roads out among the places."""
-    network, left_out = roads.load_network(request, progress.part(0, 0.6)), LeftOut(progress)
+    network = roads.load_network(request, progress.part(0, 0.6))
+    left_out = network.left_out(progress)
     pois, spots, _ = places.load_places(request, network.snapper, left_out, progress.part(0.6, 0.8))
 
     progress.part(0.8, 1, "Searching")

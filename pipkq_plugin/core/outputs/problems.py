@@ -9,6 +9,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..inputs.points import Points
+from ..inputs.roads import RoadNetwork
 from ..network import faults
 from ..network.network import Network
 from ..parsing.values import BadCell
@@ -22,10 +23,9 @@ ADVICE = {
     "fragment": (
         "Roads that touch no others. Points within FRAGMENT_DISTANCE of other roads use those."
     ),
-    "one-way trap": "Roads that can be entered or left, but not both. Check DIRECTION_FIELD.",
-    "near miss": (
-        "Line ends that nearly meet a road. Snap them, or raise TOLERANCE to join vertices."
-    ),
+    "one-way trap": "Roads that can be entered or left, but not both. Check their directions.",
+    "near miss": ("Line ends that nearly meet a road. Snap them, or raise TOLERANCE to join them."),
+    "matches no road": "Turns and barriers that have no effect. Move them onto the roads.",
     "far from a road": (
         "Points that take a long step to the road, or are left out by POINT_TOLERANCE."
     ),
@@ -110,7 +110,7 @@ def problems_table(problems: Sequence[Problems], crs: Crs | None) -> Table:
     return point_table(columns, np.concatenate([each.xy for each in problems]), crs)
 
 
-def problems_report(problems: Sequence[Problems], notes: Sequence[str]) -> str:
+def problems_report(problems: Sequence[Problems], notes: Sequence[str], roads: RoadNetwork) -> str:
     """Write the page. `notes` are what reading the layers put in the log."""
     parts = [
         paragraph(
@@ -121,8 +121,15 @@ def problems_report(problems: Sequence[Problems], notes: Sequence[str]) -> str:
             ["Layer", "Problem", "Cases"],
             ([each.layer, each.kind, f"{len(each.ids):,}"] for each in problems),
         ),
+        paragraph(f"Costs are {roads.words}."),
         *map(paragraph, notes),
     ]
+    if roads.dropped:
+        parts += [
+            heading(f"ROADS: lines not used {roads.words.manner}"),
+            paragraph("These are no faults. The output DROPPED of pipkq:preparenetwork maps them."),
+            table(["Why", "Lines"], ([why, f"{count:,}"] for why, count in roads.dropped.items())),
+        ]
     for each in problems:
         if each.ids:
             shown = zip(each.ids[:EXAMPLES], each.xy, each.details, strict=False)

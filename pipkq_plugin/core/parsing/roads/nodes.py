@@ -46,7 +46,7 @@ def cut_at_gates(lonlat: Floats, part: Ints, gates: Floats) -> tuple[Floats, Int
     Takes (vertices, 2) degrees, each vertex's part, and (gates, 2) degrees. Returns the new
     vertices, their new parts, and the old vertex that each came from.
     """
-    is_gate = np.isin(_node_key(lonlat), _node_key(gates))
+    is_gate = is_among(lonlat, gates)
     starts = run_starts(part)
     ends = np.roll(starts, -1)
     # A gate inside a line becomes two vertices: the end of one part and the start of the next.
@@ -59,6 +59,11 @@ def cut_at_gates(lonlat: Floats, part: Ints, gates: Floats) -> tuple[Floats, Int
     cut = lonlat[old]
     cut[moved] += (towards - here) * share[:, None]
     return cut, np.cumsum(leaves, dtype=np.int64) - 1, old
+
+
+def is_among(lonlat: Floats, nodes: Floats) -> Bools:
+    """Mark the vertices that are one of the nodes. Both are rows of degrees."""
+    return np.isin(_node_key(lonlat), _node_key(nodes))
 
 
 def _node_key(lonlat: Floats) -> Ints:

@@ -29,16 +29,20 @@ SIDES = (":forward", ":backward")
 LIMIT_KEYS = ("maxspeed:advisory", "maxspeed", "maxspeed:type", "source:maxspeed", "zone:maxspeed")
 SIDEWALK_KEYS = ("sidewalk", "sidewalk:both", "sidewalk:left", "sidewalk:right")
 CYCLEWAY_KEYS = ("cycleway", "cycleway:both", "cycleway:left", "cycleway:right")
+OTHER_LINES = tuple(
+    "waterway railway power aerialway boundary barrier natural man_made amenity".split()
+)
 _ACCESS_KEYS = sorted({key for profile in PROFILES.values() for key in profile.access_keys})
 # Every tag that the rules below read.
 KEYS = (
-    *"""highway fclass route railway man_made amenity area service junction oneway conveying
-    motorroad impassable duration surface tracktype smoothness maxweight barrier bollard locked
+    *"""highway fclass route tunnel area service junction oneway conveying
+    motorroad impassable duration surface tracktype smoothness maxweight bollard locked
     cycleway:left:oneway cycleway:right:oneway""".split(),
     *(key + side for key in (*_ACCESS_KEYS, "maxspeed") for side in SIDES),
     *(f"oneway:{key}" for key in _ACCESS_KEYS if key != "access"),
     *_ACCESS_KEYS,
     *LIMIT_KEYS,
+    *OTHER_LINES,
     *SIDEWALK_KEYS,
     *CYCLEWAY_KEYS,
     *CAR_SIZE,
@@ -53,7 +57,6 @@ ONE_WAY = (
     | {"reversible": (False, False)}  # It changes by the hour, so neither way can be relied on.
 )
 PUSHING_SPEED = BIKE.pushed_classes["footway"]
-NOT_A_ROAD = "not a road"
 PUSHED = "bicycles must be pushed"
 
 
@@ -93,7 +96,7 @@ def road_class(tags: Tags) -> str:
 def passage(tags: Tags, profile: Profile, has_footways: bool = True) -> Passage:
     """Judge a line. `has_footways` says that the layer holds the pavements that are drawn apart."""
     if not road_class(tags):
-        return Passage(reason=NOT_A_ROAD)
+        return Passage(reason=_not_a_road(tags))
     (ahead, tag), (back, _) = (_access(tags, profile, side) for side in SIDES)
     if ahead is False and back is False:
         return Passage(reason=tag)
@@ -114,7 +117,7 @@ def passage(tags: Tags, profile: Profile, has_footways: bool = True) -> Passage:
     for number, each in enumerate(classes):
         if speeds[number] is None:
             if each not in profile.pushed_classes or _access(tags, WALK, "")[0] is False:
-                return Passage(reason=f"highway={each}" if "highway" in tags else NOT_A_ROAD)
+                return Passage(reason=f"highway={each}" if "highway" in tags else _not_a_road(tags))
             speeds[number] = profile.pushed_classes[each]
     usual = harmonic_mean([speed for speed in speeds if speed])
     there, back_again = (_speed(tags, profile, usual, side) for side in SIDES)
@@ -134,6 +137,16 @@ def stops(tags: Tags, profile: Profile) -> bool:
     if tags.get("locked") == "yes" or (profile is CAR and _too_small(tags)):
         return True
     return blocks and tags.get("bollard") != "rising"
+
+
+def has_no_doors(tags: Tags) -> bool:
+    """Say whether a line passes the homes beside or above it without serving them."""
+    in_tunnel = tags.get("tunnel") in ("yes", "t", "true")
+    return in_tunnel or road_class(tags) in ("motorway", "motorway_link", *FERRIES)
+
+
+def _not_a_road(tags: Tags) -> str:
+    return next((f"not a road ({key})" for key in OTHER_LINES if key in tags), "not a road")
 
 
 def _access(tags: Tags, profile: Profile, side: str) -> tuple[bool | None, str]:

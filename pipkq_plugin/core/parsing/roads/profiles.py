@@ -146,7 +146,7 @@ CAR = Profile(
     ),
     stopped_by_others=True,
     share_of_limit=0.8,
-    junction_seconds=1.0,
+    junction_seconds=1.5,
     sign_seconds={"traffic_signals": 2, "stop": 2, "give_way": 1},
 )
 # A family car, in metres and tonnes. A lower limit closes the road.

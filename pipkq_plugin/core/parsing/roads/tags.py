@@ -16,6 +16,7 @@ Columns = Mapping[str, Array]
 # Folded values by key. A line merged from several ways has their values joined by `STRETCHES`.
 Tags = dict[str, str]
 
+OSM_FILE = re.compile(r".*\.(osm|pbf)", re.IGNORECASE)
 STRETCHES = "|"
 # Columns that hold many tags: GDAL's two as "key"=>"value", and pyrosm's as JSON.
 BUNDLES = ("other_tags", "all_tags", "tags")
@@ -39,11 +40,12 @@ def column(columns: Columns, name: str) -> Array | None:
 def tag_columns(names: Iterable[str], keys: Collection[str]) -> dict[str, str]:
     """Return the columns that hold one of the keys, or a bundle, each with its key."""
     spellings = {plain_name(key): key for key in (*keys, *BUNDLES)}
-    for spelling, key in list(spellings.items()):
-        # A shapefile cuts names short. Only a stump that one key alone can have given is trusted.
+    whole = dict(spellings)
+    for spelling, key in whole.items():
+        # A shapefile cuts names short. A stump is trusted if only one tag and its subtags give it.
         stump = spelling[:_SHAPEFILE_NAME]
-        if sum(plain_name(other).startswith(stump) for other in (*keys, *BUNDLES)) == 1:
-            spellings[stump] = key
+        if all(other.startswith(spelling) for other in whole if other.startswith(stump)):
+            spellings.setdefault(stump, key)
     return {name: spellings[plain_name(name)] for name in names if plain_name(name) in spellings}
 
 

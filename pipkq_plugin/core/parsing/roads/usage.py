@@ -29,8 +29,7 @@ from .tags import (
 Log = Callable[[str], object]
 
 # A layer that `preparenetwork` wrote is known by the first four of its columns.
-PREPARED = ("mode", "direction", "kmh_fwd", "kmh_back", "delay_s", "pushed", "class")
-PREPARED_REVERSE_COST = "cost_back"
+PREPARED = ("mode", "direction", "kmh_fwd", "kmh_back", "delay_s", "pushed", "no_stop", "class")
 MINUTES_PER_METRE = 0.06  # at 1 km/h
 
 
@@ -49,6 +48,8 @@ class Usage:
         however slow it is, so only trips measured otherwise may.
     timetable
         (roads,): the minutes for the whole road, as on a ferry; else NaN.
+    no_stopping
+        (roads,): nobody's door is on it, as on a motorway, in a tunnel or on a ferry.
     road_class, reason
         (roads,) of text: the OpenStreetMap class, and why a road is closed both ways; else empty.
     own_cost
@@ -61,6 +62,7 @@ class Usage:
     delay: Floats
     pushed: Bools
     timetable: Floats
+    no_stopping: Bools
     road_class: Array
     reason: Array
     own_cost: Floats | None = None
@@ -93,12 +95,13 @@ class Usage:
 
 def wanted_columns(names: Collection[str], options: RoadOptions) -> list[str]:
     """Return those of a layer's columns that `road_usage` may read, in the layer's order."""
-    keys = ("junction",) if options.mode is Mode.AS_DRAWN else osm_rules.KEYS
-    tagged = tag_columns(names, keys)
-    if options.mode is Mode.AS_DRAWN and not options.direction_field:
-        tagged = {}
+    tagged = {}
+    if options.mode is not Mode.AS_DRAWN and not is_prepared(names):
+        tagged = tag_columns(names, osm_rules.KEYS)
+    elif options.direction_field:
+        tagged = tag_columns(names, ("junction",))
     named = [options.direction_field, options.speed_field, options.cost_field]
-    named += [_reverse_cost_field(names, options), *(PREPARED if _is_prepared(names) else ())]
+    named += [_reverse_cost_field(names, options), *(PREPARED if is_prepared(names) else ())]
     wanted = set(map(plain_name, filter(None, named)))
     return [name for name in names if name in tagged or plain_name(name) in wanted]
 
@@ -125,7 +128,7 @@ def _by_mode(columns: Columns, count: int, options: RoadOptions, log: Log) -> Us
     mode = options.mode
     if mode is Mode.AS_DRAWN:
         return _uniform(count, mode, options)
-    if _is_prepared(columns):
+    if is_prepared(columns):
         return _prepared(columns, count, options, log)
     if not _has_osm_classes(columns):
         if mode is Mode.AUTOMATIC:
@@ -161,6 +164,7 @@ def _uniform(count: int, mode: Mode, options: RoadOptions) -> Usage:
         delay=np.full(count, PROFILES[mode].junction_seconds if mode in PROFILES else 0.0),
         pushed=np.zeros(count, dtype=bool),
         timetable=np.full(count, np.nan),
+        no_stopping=np.zeros(count, dtype=bool),
         road_class=np.full(count, "", dtype=object),
         reason=np.full(count, "", dtype=object),
     )
@@ -175,6 +179,7 @@ def _tagged(sets: list[Tags], kind: Ints, options: RoadOptions) -> Usage:
         kmh=np.array([each.kmh for each in found], dtype=float)[kind],
         pushed=np.array([each.pushed for each in found])[kind],
         timetable=np.array([each.minutes for each in found])[kind],
+        no_stopping=np.array(list(map(osm_rules.has_no_doors, sets)))[kind],
         road_class=np.array(list(map(osm_rules.road_class, sets)), dtype=object)[kind],
         reason=np.array([each.reason for each in found], dtype=object)[kind],
     )
@@ -182,13 +187,14 @@ def _tagged(sets: list[Tags], kind: Ints, options: RoadOptions) -> Usage:
     return _closing(usage, is_open, "no direction is always open")
 
 
-def _is_prepared(names: Collection[str]) -> bool:
+def is_prepared(names: Collection[str]) -> bool:
+    """Say whether these are the columns of a layer that `preparenetwork` wrote."""
     return set(PREPARED[:4]) <= set(map(plain_name, names))
 
 
 def _prepared(columns: Columns, count: int, options: RoadOptions, log: Log) -> Usage:
     """Read back the roads that `preparenetwork` wrote. A line drawn since has blank cells."""
-    mode, direction, forward, backward, delay, pushed, classes = (
+    mode, direction, forward, backward, delay, pushed, no_stop, classes = (
         np.full(count, None) if (found := column(columns, name)) is None else found
         for name in PREPARED
     )
@@ -212,6 +218,7 @@ def _prepared(columns: Columns, count: int, options: RoadOptions, log: Log) -> U
         kmh=np.where(kmh > 0, kmh, usage.kmh),
         delay=np.where(seconds >= 0, seconds, usage.delay),
         pushed=_numbers(pushed, "pushed", "ROADS") > 0,
+        no_stopping=_numbers(no_stop, "no_stop", "ROADS") > 0,
         road_class=np.where(classes.astype(bool), classes.astype(object), ""),
     )
     # The column is ours, so N means closed even where no FT or TF is left beside it.
@@ -247,7 +254,7 @@ def _with_costs(usage: Usage, columns: Columns, options: RoadOptions, log: Log) 
             _named(columns, reverse, "REVERSE_COST_FIELD"), reverse, "REVERSE_COST_FIELD"
         )
         log(f"REVERSE_COST_FIELD: costs against the lines' direction are from {quote(reverse)}.")
-        if not _is_prepared(columns):
+        if not is_prepared(columns):
             # A pair of costs says which ways are open, in place of the tags.
             usage = _reopened(usage, np.ones_like(usage.is_open))
     if closed := (~(there >= 0) & ~(back >= 0)).sum():
@@ -262,7 +269,7 @@ def _reverse_cost_field(names: Collection[str], options: RoadOptions) -> str:
     cost = plain_name(options.cost_field)
     twins = [f"reverse_{cost}"]
     if cost == "cost":
-        twins += ["reverse_co", PREPARED_REVERSE_COST]  # The first is cut short by a shapefile.
+        twins.append("reverse_co")  # as a shapefile cuts it short
     return next((name for twin in twins for name in names if plain_name(name) == twin), "")
 
 

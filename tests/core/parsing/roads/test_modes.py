@@ -174,6 +174,7 @@ def test_geofabrik_shapefiles():
 
 
 def test_a_name_that_a_shapefile_cut_short():
+    assert ways(usage([{"highway": "primary", "motor_vehi": "no"}], Mode.CAR)) == "-"
     assert (
         ways(usage([{"highway": "primary", "oneway": "yes", "oneway_bic": "no"}], Mode.BIKE)) == "2"
     )
