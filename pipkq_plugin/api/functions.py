@@ -105,6 +105,7 @@ def _described(function: Any, job: Job, returns: str) -> Any:
 
 def _prepare(request: Request, progress: Progress) -> Results:
     built = load_network(request, progress)
+    built.network.prepare()
     return Results({ROADS.id: lambda _: built})
 
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -35,6 +35,7 @@ from .labels import metadata_of
 from .locations import FileTable, lasting_source, location_of, tables_in
 from .osm_file import with_osm_layers
 
+REASON_LENGTH = 160  # the end of a long message has the cause, after the query
 # An expression that numbers the rows.
 ROW_NUMBER = re.compile(r"\s*(\$id|@id|@row_number|\$rownum)\s*")
 
@@ -89,6 +90,8 @@ class Source:
         self.location = location_of(layer)
         joined = (join.joinLayer() for join in layer.vectorJoins())
         self.joined = [location_of(each) for each in joined if each is not None]
+        if layer.providerType().lower() in ("wfs", "oapif") and not layer.isModified():
+            layer.dataProvider().reloadData()  # it keeps a download that failed as if it were whole
         self.shown = _Snapshot(layer)
         self._quoted = QuotedFile.of(layer)
         self._unknown = missing_filter_field(layer) or unknown_field(narrowing.expression, layer)
@@ -124,7 +127,9 @@ class Source:
             header = replace(header, path=path, other_tables=others)
             is_whole = not self.shown.subset and self.narrowing == Narrowing()
             header = with_osm_layers(header, own, is_whole)
-        return replace(header, names=names, row_count=count, first_row=cache(self._first_row))
+        # A bound method would make a cycle, and keep the file open until the next collection.
+        first_row = cache(partial(_first_row, self._rows, self._text))
+        return replace(header, names=names, row_count=count, first_row=first_row)
 
     def true_name(self, shown: str) -> str:
         """Name a column that the layer shows as ``Field2``, as GDAL did not see its header."""
@@ -145,7 +150,7 @@ class Source:
         by_columns = rows.arrow is not None and rows.arrow.can_read(names)
         by_columns &= not narrowing.expression
         batches, kept, seen = [], 0, 0
-        with self._settings(), faults_of(rows.provider) as faults:
+        with _settings(self._text), faults_of(rows.provider) as faults:
             for whole in self._batches(names, by_columns):
                 seen += len(whole)
                 progress.at(seen / max(rows.count, seen))
@@ -174,20 +179,6 @@ class Source:
                 "rows instead, or load the file without detecting its field types."
             )
         return _Snapshot(self._as_text)
-
-    def _first_row(self) -> dict[str, Any]:
-        """Read the file's first row, even if it has no position and so is not in a point layer."""
-        features, fields = self._rows.features, self._rows.fields
-        if self._text is not None and self._text.provider == "delimitedtext":
-            features = self._text.as_table().open()
-            fields = features.fields()
-        request = QgsFeatureRequest().setLimit(1)
-        with self._settings():
-            batches = loop_batches(features, fields, request, fields.names(), False)
-            return {each.name: each.values[0] for batch in batches for each in batch.columns}
-
-    def _settings(self) -> AbstractContextManager[None]:
-        return nullcontext() if self._text is None else self._text.settings()
 
     def _coupling(self, layer: QgsVectorLayer) -> str:
         if self._text is not None and layer.isModified():
@@ -226,13 +217,15 @@ class Source:
         if not faults and (seen is None or seen >= rows.count):
             return
         # The count may be stale or an estimate, and a web service may have failed and then retried.
-        may_be_whole = seen is not None and not (faults and rows.provider == "ogr")
-        if may_be_whole and rows.provider != "memory":
-            with self._settings(), faults_of(rows.provider):
-                if 0 <= recount(rows.provider, rows.uri) <= (seen or 0) - rows.unsaved:
-                    return
+        # A service that does not count says 0.
+        is_final = rows.provider == "memory" or (faults and rows.provider == "ogr")
+        if seen is not None and not is_final:
+            with _settings(self._text), faults_of(rows.provider):
+                fresh = recount(rows.provider, rows.uri)
+            if fresh == seen - rows.unsaved and (fresh or not faults):
+                return
         # The reason can quote a row or a count of people, so it stays out of the log for those.
-        reason = " ".join(faults[0].split())[:200] if faults else "rows are missing"
+        reason = " ".join(faults[0].split())[-REASON_LENGTH:] if faults else "rows are missing"
         if self.parameter.as_text:
             reason = re.sub(r"[0-9]+", "#", reason)
         raise self.parameter.error(
@@ -254,6 +247,23 @@ class Source:
             replace(each, native=shown.get(each.name, each.native)) for each in table.columns
         ]
         return replace(table, columns=columns)
+
+
+def _first_row(rows: _Snapshot, text: TextSource | None) -> dict[str, Any]:
+    """Read the file's first row, even if it has no position and so is not in a point layer."""
+    features, fields = rows.features, rows.fields
+    if text is not None and text.provider == "delimitedtext":
+        features = text.as_table().open()
+        fields = features.fields()
+    with _settings(text):
+        batches = loop_batches(
+            features, fields, QgsFeatureRequest().setLimit(1), fields.names(), False
+        )
+        return {each.name: each.values[0] for batch in batches for each in batch.columns}
+
+
+def _settings(text: TextSource | None) -> AbstractContextManager[None]:
+    return nullcontext() if text is None else text.settings()
 
 
 def _header_of(

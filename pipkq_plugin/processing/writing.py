@@ -142,7 +142,7 @@ def _confirm_and_label(
     A file is committed only when its sink is destroyed, and QGIS reports no failure at that point.
     """
     name, scratch = destination.output.id, QgsProcessingContext()
-    layer: Any = delivery.context.getMapLayer(written)
+    layer: Any = delivery.context.temporaryLayerStore().mapLayer(written)
     if layer is None:
         hint = QgsProcessingUtils.LayerHint.Vector
         layer = QgsProcessingUtils.mapLayerFromString(written, scratch, True, hint)

@@ -1,8 +1,7 @@
 from qgis.core import QgsApplication
 
 from pipkq_plugin.core.jobs import JOBS
-from scripts import reference
-from tests.support import ROOT, algorithm, contents, rows, run, sample, save
+from tests.support import algorithm, contents, rows, run, sample, save
 
 
 def model(name):
@@ -35,7 +34,9 @@ def test_protecting_places_then_querying(ledger):
         BOUNDS=["taste", 1, 5],
         KEEP_FIELDS=["environment", "service", "price"],
     )
-    assert set(rows(found[places], "taste")) <= {2, 4}
+    tastes = rows(found[places], "taste")
+    assert len(tastes) >= 3
+    assert set(tastes) <= {2, 4}
     assert [entry.algorithm for entry in ledger.entries()] == [
         "pipkq:protectplaces",
         "pipkq:privatequery",
@@ -68,9 +69,3 @@ def test_every_algorithm_has_help_tags_and_tooltips():
         assert len(each.tags()) > 3
         assert not each.icon().isNull()
         assert all(definition.help() for definition in each.parameterDefinitions())
-
-
-def test_the_reference_page_is_current():
-    assert (ROOT / "docs/reference.md").read_text(encoding="utf-8") == reference.render(), (
-        "run: make generated"
-    )

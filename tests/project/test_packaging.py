@@ -9,11 +9,12 @@ import zipfile
 
 import pytest
 
+from pipkq_plugin.assets import RESOURCES
 from pipkq_plugin.core.jobs import JOBS
 from pipkq_plugin.core.sample import QUERY
 from scripts import package
 from tests.isolation import without_checkout
-from tests.support import ROOT, opened, output_names
+from tests.support import ROOT, opened, output_names, rows, run, sample
 
 SCRIPT = """
 import os, sys
@@ -32,6 +33,18 @@ found = processing.run("pipkq:privatequery", layers | QUERY | {"RESULTS": "memor
 places = found["RESULTS"].featureCount()
 print(pipkq_plugin.__file__, places, len(provider.algorithms()), flush=True)
 os._exit(0)
+"""
+API_SCRIPT = """
+import importlib.util, json
+from pipkq_plugin import api
+from pipkq_plugin.core.sample import QUERY
+assert not (importlib.util.find_spec("qgis") or importlib.util.find_spec("osgeo"))
+made = api.sampledata(user_count=600)
+inputs = {name.lower(): value for name, value in QUERY.items()}
+inputs |= {"roads": made.roads, "pois": made.pois, "users": made.users}
+private, exact = api.privatequery(**inputs), api.exactquery(**inputs).results
+rows = exact[["cluster_id", "rank", "poi_id", "cost"]].to_numpy().tolist()
+print(json.dumps([private.epsilon_total, len(private.results), rows]))
 """
 
 
@@ -145,8 +158,10 @@ def test_the_zip_is_what_the_plugin_site_wants(tmp_path):
     assert json.loads(secrets)["results"] == {}
 
 
-@pytest.mark.parametrize("route", ["wheel", "git"])
-def test_pip_gives_scripts_the_provider_and_the_sample(route, tmp_path):
+@pytest.fixture(scope="module", params=["wheel", "git"])
+def target(request, tmp_path_factory):
+    """What a user gives to pip."""
+    route, tmp_path = request.param, tmp_path_factory.mktemp("built")
     source = tmp_path / "source"
     cache = shutil.ignore_patterns("__pycache__")
     shutil.copytree(ROOT / "pipkq_plugin", source / "pipkq_plugin", ignore=cache)
@@ -154,22 +169,45 @@ def test_pip_gives_scripts_the_provider_and_the_sample(route, tmp_path):
         shutil.copy(ROOT / name, source)
     if route == "wheel":
         call(tmp_path, sys.executable, "-m", "build", "--outdir", "dist", source)
-        [target] = (tmp_path / "dist").glob("*.whl")
-    else:
-        for command in (
-            ["init"],
-            ["add", "."],
-            ["-c", "user.name=test", "-c", "user.email=", "commit", "--message=Test"],
-        ):
-            call(source, "git", *command)
-        target = f"git+{source.as_uri()}"
+        return next((tmp_path / "dist").glob("*.whl")).as_uri()
+    for command in (
+        ["init"],
+        ["add", "."],
+        ["-c", "user.name=test", "-c", "user.email=", "commit", "--message=Test"],
+    ):
+        call(source, "git", *command)
+    return f"git+{source.as_uri()}"
+
+
+def test_pip_gives_scripts_the_provider_and_the_sample(target, tmp_path):
     call(tmp_path, sys.executable, "-m", "pip", "install", "--no-deps", "--target", "site", target)
     path, places, algorithms = call(
         tmp_path, sys.executable, "-c", SCRIPT, extra_path=[str(tmp_path / "site")]
     ).split()
     assert path.startswith(str(tmp_path / "site"))
     assert int(places) >= 3
-    assert int(algorithms) == 15
+    assert int(algorithms) == len(JOBS) + len([*RESOURCES.glob("models/*.model3")])
+
+
+def test_the_api_runs_in_a_new_environment_without_qgis(target, tmp_path):
+    python = tmp_path / "new/bin/python"
+    call(tmp_path, sys.executable, "-m", "venv", "new")
+    call(
+        tmp_path,
+        python,
+        "-I",
+        "-m",
+        "pip",
+        "install",
+        "--no-compile",
+        f"pipkq-plugin[api] @ {target}",
+    )
+    bare = ["env", "-u", "PROJ_DATA", "-u", "PROJ_LIB", "-u", "GDAL_DATA", python, "-I"]
+    spent, private_rows, exact = json.loads(call(tmp_path, *bare, "-c", API_SCRIPT))
+    assert (spent, private_rows >= 3) == (1, True)
+    inside = run("exactquery", "RESULTS", **sample())["RESULTS"]
+    assert [tuple(row) for row in exact] == rows(inside, "cluster_id", "rank", "poi_id", "cost")
+    assert len(exact) > 100
 
 
 def test_without_scipy_the_plugin_loads_and_says_what_to_install(tmp_path):

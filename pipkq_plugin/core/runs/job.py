@@ -57,7 +57,7 @@ class Job:
     @property
     def labels(self) -> dict[str, str]:
         """The label of each parameter and output, by id."""
-        inputs = {each.id: each.label for each in self.parameters}
+        inputs = {each.id: each.label for each in self.parameters if not each.fixed}
         return inputs | {each.id: each.label for each in self.outputs}
 
     @property
