@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import DTypeLike
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 from scipy.spatial import cKDTree
@@ -28,15 +29,20 @@ NEIGHBOURS = 128  # sources that share one bounded subgraph; more would make it 
 
 
 def cost_matrix(
-    matrix: csr_array, sources: Ints, targets: Ints, progress: Progress = SILENT
+    matrix: csr_array,
+    sources: Ints,
+    targets: Ints,
+    progress: Progress = SILENT,
+    kind: DTypeLike = float,
 ) -> Floats:
     """Return the least costs, shaped (sources, targets); infinite where there is no way.
 
-    `matrix` is as for `build_hierarchy`. Nodes may repeat, and costs are not rounded.
+    `matrix` is as for `build_hierarchy`. Nodes may repeat. Costs are not rounded, but are stored
+    as `kind`.
     """
     searches = min(len(sources), len(targets))
     hierarchy = build_hierarchy(matrix, searches, progress.part(0, 0.2))
-    return costs_between(hierarchy, sources, targets, progress.part(0.2, 1))
+    return costs_between(hierarchy, sources, targets, progress.part(0.2, 1), kind)
 
 
 def cost_batches(
@@ -53,10 +59,14 @@ def cost_batches(
 
 
 def costs_between(
-    hierarchy: Hierarchy, sources: Ints, targets: Ints, progress: Progress = SILENT
+    hierarchy: Hierarchy,
+    sources: Ints,
+    targets: Ints,
+    progress: Progress = SILENT,
+    kind: DTypeLike = float,
 ) -> Floats:
     """Return `cost_matrix` on a hierarchy that is already built, searching from the fewer side."""
-    cost = np.empty((len(sources), len(targets)))
+    cost = np.empty((len(sources), len(targets)), dtype=kind)
     by_target = cost.T
     if len(targets) < len(sources):
         hierarchy, sources, targets, by_target = hierarchy.reversed, targets, sources, cost

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy.optimize import Bounds, LinearConstraint, milp
 from scipy.sparse import coo_array, eye, hstack, kron
 
-from pipkq_plugin.core.planning.siting import problem, search
+from pipkq_plugin.core.planning.siting import branching, exact, problem, search
 from pipkq_plugin.core.planning.siting.goals import least_total_cost, most_covered
 
 
@@ -36,6 +36,7 @@ def awkward(seed):
 @pytest.fixture(autouse=True)
 def small_blocks(monkeypatch):
     monkeypatch.setattr(problem, "BLOCK", 16)
+    monkeypatch.setattr(exact, "SECONDS", 60)  # a busy machine must not cut a proof short
 
 
 @given(st.integers(0, 10**6))
@@ -78,15 +79,18 @@ def textbook_median(cost, weight, count):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_the_bound_holds_with_and_without_the_exact_finish(seed, monkeypatch):
+def test_the_bound_holds_with_highs_with_branching_and_with_neither(seed, monkeypatch):
     random = np.random.default_rng(seed)
     # Costs with no geometry in them leave the relaxation well short of the optimum.
     cost, weight, nowhere = random.random((36, 24)), random.random(36), np.full(36, np.inf)
     best = textbook_median(cost, weight, 4)
     choice = least_total_cost(cost, weight, nowhere, 4)
     assert (choice.value, choice.bound) == pytest.approx((best, best))
-    monkeypatch.setattr(search, "FEW_PAIRS", -1)
-    monkeypatch.setattr(search, "MOST_PAIRS", -1)
+    monkeypatch.setattr(exact, "MOST_PAIRS", -1)
+    monkeypatch.setattr(branching, "TINY_PAIRS", -1)
+    choice = least_total_cost(cost, weight, nowhere, 4)
+    assert (choice.value, choice.bound) == pytest.approx((best, best))
+    monkeypatch.setattr(branching, "EFFORT", 1e-9)
     choice = least_total_cost(cost.astype(np.float32), weight, nowhere, 4)
     assert 0.85 * best < choice.bound <= best * (1 + 1e-6) <= choice.value * (1 + 2e-6)
 
@@ -98,6 +102,20 @@ def test_the_exact_finish_mends_a_poor_search(monkeypatch):
     cost = np.abs(np.array([0.0, 0, 0, 5, 10, 10, 10])[:, None] - [0, 5, 10])
     choice = least_total_cost(cost, np.ones(7), np.full(7, np.inf), 2)
     assert (sorted(choice.sites), choice.value, choice.gap) == ([0, 2], 5, 0)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_branching_alone_finds_and_proves_the_best_from_a_bad_start(seed, monkeypatch):
+    for module in (search, branching):
+        monkeypatch.setattr(module, "swap_sites", lambda _problem, sites, _progress: sites)
+    monkeypatch.setattr(search, "add_sites", lambda *_: np.arange(3))
+    monkeypatch.setattr(search, "YOUNG_ROUNDS", 1000)
+    monkeypatch.setattr(exact, "MOST_PAIRS", -1)
+    monkeypatch.setattr(branching, "TINY_PAIRS", -1)
+    cost = np.random.default_rng(seed).random((25, 12))
+    best = min(cost[:, sites].min(axis=1).sum() for sites in combinations(range(12), 3))
+    choice = least_total_cost(cost, np.ones(25), np.full(25, np.inf), 3)
+    assert (choice.value, choice.bound) == pytest.approx((best, best))
 
 
 def test_sites_come_in_the_order_of_their_gain():

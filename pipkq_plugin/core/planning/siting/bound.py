@@ -23,30 +23,42 @@ PATIENCE = 10  # steps without a better bound, after which the stride shortens
 
 @dataclass(frozen=True)
 class Bound:
-    """A proved least total, with each demand's level and each candidate's saving from there."""
+    """A proved least total, with each demand's level and the `sites` that save most from there.
+
+    `forced` is, for each candidate, infinity if it must be open, minus infinity if it must be
+    closed, and otherwise 0. `merit` adds that to its saving.
+    """
 
     value: float
     level: Floats
-    saving: Floats
+    forced: Floats
+    merit: Floats
     sites: Ints
 
     @classmethod
-    def at(cls, problem: Problem, count: int, level: Floats, *, precise: bool = False) -> Bound:
+    def at(
+        cls, problem: Problem, count: int, level: Floats, forced: Floats, *, precise: bool = False
+    ) -> Bound:
         """Work out the bound that some levels give."""
         saving = problem.savings(level, precise=precise)
-        sites = np.argsort(-saving, kind="stable")[:count]
-        return cls(problem.weigh(level) - float(saving[sites].sum()), level, saving, sites)
+        sites = np.argsort(-(saving + forced), kind="stable")[:count]
+        value = problem.weigh(level) - float(saving[sites].sum())
+        return cls(value, level, forced, saving + forced, sites)
 
 
 class Ascent:
     """The search for the best bound. `popularity` is how often each candidate was lately open."""
 
-    def __init__(self, problem: Problem, sites: Ints) -> None:
-        self._problem, self._count = problem, len(sites)
-        self.best = Bound.at(problem, len(sites), problem.paid(sites))
-        self.stride, self._failures = FIRST_STRIDE, 0
+    def __init__(self, problem: Problem, start: Bound, stride: float = FIRST_STRIDE) -> None:
+        self._problem, self._count = problem, len(start.sites)
+        self.best, self.stride, self._failures = start, stride, 0
         self.popularity = np.zeros(problem.candidates)
-        self._direction = self._slope(self.best)
+        self._direction = self._slope(start)
+
+    @property
+    def popular(self) -> Ints:
+        """The sites that were lately open most often."""
+        return np.argsort(-self.popularity, kind="stable")[: self._count]
 
     def step(self, target: float) -> Bound:
         """Try new levels, aiming at a total that is known to be possible."""
@@ -56,7 +68,7 @@ class Ascent:
         )
         length = self.stride * (target - self.best.value) / (problem.weigh(direction**2) or 1.0)
         level = np.clip(level + length * direction, 0, problem.ceiling)
-        tried = Bound.at(problem, self._count, level)
+        tried = Bound.at(problem, self._count, level, self.best.forced)
         slope = self._slope(tried)
         self._direction = MEMORY * self._direction + (1 - MEMORY) * slope
         self.popularity *= MEMORY

@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import Bounds, LinearConstraint, milp
 from scipy.sparse import coo_array
 
 from ...arrays import Floats, Ints, run_starts
@@ -14,7 +13,14 @@ from .bound import Bound
 from .problem import Problem
 
 MOST_CELLS = 5_000_000  # undecided candidates times demands that are worth a look
-SECONDS = 4.0
+# HiGHS solves a model of so many pairs in a small part of its time; more, if each demand has few.
+FEW_PAIRS, MOST_PAIRS, PAIRS_A_DEMAND = 2_000, 6_000, 6
+SECONDS = 0.9  # in older scipy it holds Python's lock, and Cancel has to wait
+
+
+def few_pairs(problem: Problem) -> int:
+    """Return the size of a `Remainder` that HiGHS settles sooner than anything else would."""
+    return min(max(FEW_PAIRS, PAIRS_A_DEMAND * len(problem.weight)), MOST_PAIRS)
 
 
 @dataclass(frozen=True)
@@ -37,9 +43,9 @@ class Remainder:
         count, slack = len(bound.sites), total - bound.value + 1e-9 * total
         # Forcing a candidate in or out raises the bound by the change in the savings. Where that
         # takes it past the total, no better choice does so. The same holds for what a demand pays.
-        ranked = np.sort(bound.saving)[::-1]
-        certain = np.flatnonzero(bound.saving > ranked[count] + slack)
-        free = np.setdiff1d(np.flatnonzero(bound.saving >= ranked[count - 1] - slack), certain)
+        ranked = np.sort(bound.merit)[::-1]
+        certain = np.flatnonzero(bound.merit > ranked[count] + slack)
+        free = np.setdiff1d(np.flatnonzero(bound.merit >= ranked[count - 1] - slack), certain)
         if len(free) * len(problem.weight) > MOST_CELLS:
             return None
         most = np.divide(
@@ -72,6 +78,8 @@ def _solve(
     In this model (Elloumi's) a demand climbs a ladder of its distinct costs. It has a variable for
     each rung, which is 1 if no site that cheap is open, and then pays for the step to the next.
     """
+    from scipy.optimize import Bounds, LinearConstraint, milp  # noqa: PLC0415 - slows QGIS's start
+
     site, demand = np.nonzero((cost < ceiling) & (weight > 0))
     order = np.lexsort((cost[site, demand], demand))
     site, demand = site[order], demand[order]
