@@ -13,10 +13,10 @@ from .arrays import Array, Bools, Floats
 from .errors import PipkqError
 from .geometry import Geometry, PointGeometry, ShapeGeometry, join_geometry
 from .network.earth import Frame
+from .parsing.headers import header_advice, list_columns
 from .parsing.values import fold, quote
 
 RESERVED_NAMES = ("fid", "geom")  # GeoPackage keeps these for itself
-NAMES_LISTED = 12  # in the message about a missing column
 
 
 class Kind(Enum):
@@ -154,13 +154,16 @@ class Header:
         """Find a column that must be there, on behalf of a parameter."""
         if (name := self.find(wanted)) is not None:
             return name
-        listed = ", ".join(map(quote, self.names[:NAMES_LISTED]))
-        more = ", ..." if len(self.names) > NAMES_LISTED else ""
         raise PipkqError(
             f"{parameter}: {self.parameter} has no column {quote(wanted)}, only "
-            f"{listed or 'none'}{more}. {way_out}If these are not the column names, make the "
-            "header the file's first row (no title above it), and save text as UTF-8."
+            f"{list_columns(self.names, self.names)}. {way_out}".rstrip()
+            + self.advice
         )
+
+    @property
+    def advice(self) -> str:
+        """What to add to a message about a missing column."""
+        return header_advice(self.names, self.first_row(), self.other_tables)
 
 
 @dataclass(frozen=True)

@@ -132,7 +132,11 @@ def test_ratings_need_a_threshold(tmp_path):
             "'tatse'. KEY_FIELD should be empty or one of taste, hinta €, distance",
         ),
         (CLEAN.replace("lat,taste", "lat,flavour"), {}, "COLUMN_MAP"),
-        (CLEAN, {"X_FIELD": None, "Y_FIELD": None}, "X_FIELD, Y_FIELD: choose both"),
+        (
+            CLEAN.replace("lon,lat", "x,y"),
+            {"X_FIELD": None, "Y_FIELD": None},
+            "X_FIELD, Y_FIELD: choose both",
+        ),
     ],
 )
 def test_ambiguous_tables_name_the_cause(tmp_path, text, more, cause):

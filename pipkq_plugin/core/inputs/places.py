@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,29 +12,40 @@ from ..arrays import Floats, Ints
 from ..errors import PipkqError
 from ..network.network import NOWHERE
 from ..network.snapping import Snapper
-from ..parsing.values import BadCell, column_numbers, fold, quote
+from ..parsing.values import BadCell, bare_number, column_numbers, fold, quote
 from ..preferences.answers import DISTANCE
 from ..progress import Progress
-from ..runs.parameters import Field, Fields, Layer, Parameters, Shape
+from ..runs.outputs import LayerOutput
+from ..runs.parameters import Field, Fields, Layer, Matrix, Parameters, Shape
 from ..runs.request import Request
 from ..table import Table
-from .points import LeftOut, Points, attach_points, read_points
+from .coordinates import Coordinates
+from .points import LeftOut, Points, attach_points, id_order, read_points
 
 
 def _copied_columns(request: Request) -> tuple[str, ...]:
-    """Check the criteria, and name all the places' columns if RESULTS is to copy them."""
+    """Check the criteria, and name the columns that outputs will copy or label the places with."""
     criterion_fields(request)
-    return request.header(POIS).names if request.wants("RESULTS") else ()
+    _value_map(request)
+    names, outputs = request.header(POIS).names, request.job.outputs
+    if request.wants(
+        *(o.id for o in outputs if isinstance(o, LayerOutput) and o.copies == POIS.id)
+    ):
+        return names
+    shows_names = any(each.id == "POI_NAME" for each in request.job.parameters)
+    return tuple(name for name in names if shows_names and fold(name) == "name")
 
 
+XY = Coordinates.of("POIS", "POI_", "Places'")
 POIS = Layer(
     "POIS",
     "Places",
-    "Points or polygons, one place a feature.",
-    shapes=(Shape.POINT, Shape.POLYGON),
+    "Points or polygons, one place a feature, or a table with their longitude and latitude.",
+    shapes=(Shape.POINT, Shape.POLYGON, Shape.NONE),
     most_rows=lambda: limits.PLACES,
     is_published=True,
     more_columns=_copied_columns,
+    locate=XY.locate_public,
 )
 POI_ID = Field(
     "POI_ID",
@@ -54,8 +66,16 @@ LOWER_FIELDS = Fields(
     "Fields of the places, such as a price.",
     of="POIS",
 )
-PARAMETERS: Parameters = (POIS, POI_ID)
-CRITERIA: Parameters = (HIGHER_FIELDS, LOWER_FIELDS)
+VALUE_MAP = Matrix(
+    "VALUE_MAP",
+    "Numbers for the criteria's words",
+    "Orders words such as bronze, silver and gold. The number may be unknown. Values such as 4/5, "
+    "$$ and low, medium and high need no row.",
+    headers=("Value", "Number"),
+    advanced=True,
+)
+PARAMETERS: Parameters = (POIS, POI_ID, *XY.parameters)
+CRITERIA: Parameters = (HIGHER_FIELDS, LOWER_FIELDS, VALUE_MAP)
 
 
 @dataclass(frozen=True)
@@ -100,7 +120,7 @@ def read_places(request: Request, progress: Progress) -> Places:
     """Read places and their criteria. Rows that are wholly empty are not places."""
     table = request[POIS]
     points = read_points(table, request[POI_ID])
-    ranked = _id_order(points)
+    ranked = id_order(points, POI_ID)
     if not len(ranked):
         raise POIS.error("the layer holds no places.")
     position = np.full(len(points), -1, dtype=np.int64)
@@ -109,7 +129,7 @@ def read_places(request: Request, progress: Progress) -> Places:
     criteria, bad_cells = {}, []
     for name, (column, sign) in criterion_fields(request).items():
         progress.at()
-        values, bad = column_numbers(table[column].values, name)
+        values, bad = column_numbers(table[column].values, name, _value_map(request))
         values *= sign
         criteria[name] = values[order]
         bad_cells += [replace(c, row=int(position[c.row])) for c in bad if position[c.row] >= 0]
@@ -129,18 +149,12 @@ def load_places(
     return places, spots, step
 
 
-def _id_order(points: Points) -> Ints:
-    """Return the rows that have an id, in its order."""
-    ids, blank = points.ids.values, points.ids.is_blank()
-    if (blank & np.isfinite(points.xy[:, 0])).any():
-        raise POI_ID.error("some places have no id. Fill them in, or leave POI_ID empty.")
-    named = np.flatnonzero(~blank)
-    try:
-        order = named[np.argsort(ids[named], kind="stable")]
-    except TypeError as error:
-        raise POI_ID.error("the ids are of mixed types. Make them all text or numbers.") from error
-    repeated = ids[order[1:]] == ids[order[:-1]]
-    if repeated.any():
-        value = ids[order[repeated.argmax()]]
-        raise POI_ID.error(f"the id {quote(value)} is repeated. Choose a field that is unique.")
-    return order
+def _value_map(request: Request) -> dict[str, float]:
+    numbers = {}
+    for value, number in request[VALUE_MAP]:
+        numbers[fold(value)] = bare_number(fold(number))
+        if math.isnan(numbers[fold(value)]) and fold(number) != "unknown":
+            raise VALUE_MAP.error(
+                f"{quote(number)} is not a number, or unknown. The value comes first."
+            )
+    return numbers

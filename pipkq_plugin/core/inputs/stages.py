@@ -9,25 +9,11 @@ from ..errors import PipkqError
 from ..grouping.groups import Chain, Groups
 from ..parsing.values import cell_numbers, fold, map_distinct, quote
 from ..preferences.answers import DISTANCE
-from ..preferences.completion import Preferences
 from ..runs.parameters import Holds, Layer, Shape
 from ..runs.request import Request
 from .places import criterion_fields
 from .points import Points, read_points
 
-SHAPEFILE_ADVICE = (
-    "Shapefiles cut names to 10 letters, so save each stage's output as a GeoPackage."
-)
-
-COMPLETED_USERS = Layer(
-    "USERS",
-    "Completed users",
-    "The output of 'Complete preferences'.",
-    shapes=(Shape.POINT,),
-    holds=Holds.PEOPLE,
-    most_rows=lambda: limits.USERS,
-    more_columns=lambda request: request.headers["USERS"].names,
-)
 CLUSTERS = Layer(
     "CLUSTERS",
     "Groups",
@@ -37,39 +23,6 @@ CLUSTERS = Layer(
     most_rows=lambda: limits.USERS,
     more_columns=lambda request: request.headers["CLUSTERS"].names,
 )
-
-
-def read_completed(request: Request) -> tuple[Points, Preferences]:
-    """Read stage 1's output, whose items are the columns after ``inferred``."""
-    table, way_out = request[COMPLETED_USERS], "Use the output of pipkq:completepreferences. "
-    header = table.header
-    key, inferred, distance = (
-        header.require(name, "USERS", way_out) for name in ("key_pref", "inferred", DISTANCE)
-    )
-    columns = header.names[header.names.index(inferred) + 1 :]
-    limits.check(len(columns), limits.ITEMS, "columns after 'inferred' in USERS", way_out)
-    items = tuple(DISTANCE if name == distance else name for name in columns)
-
-    number = {fold(name): item for item, name in enumerate(items)}
-    keys = np.array(map_distinct(table[key].values, lambda text: number.get(text, -1)), np.int64)
-    if (keys < 0).any():
-        value = table[key].values[keys.argmin()]
-        raise PipkqError(
-            f"USERS: key_pref {quote(value)} names no column after 'inferred'. {SHAPEFILE_ADVICE}"
-        )
-    cells = np.column_stack([cell_numbers(table[name].values) for name in columns])
-    for item in np.flatnonzero(~np.isin(cells, (0, 1)).all(axis=0)).tolist():
-        raise PipkqError(
-            f"USERS: column {quote(items[item])} comes after 'inferred', so it must hold only 0 "
-            "and 1."
-        )
-    filled = map_distinct(
-        table[inferred].values, lambda text: [name in text.split(",") for name in number]
-    )
-    preferences = Preferences(
-        items, cells == 1, np.array(filled, dtype=bool).reshape(cells.shape), keys
-    )
-    return read_points(table, header.find("user_id") or ""), preferences
 
 
 def read_clusters(request: Request) -> tuple[Points, Groups]:

@@ -2,66 +2,49 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
 
 import numpy as np
 
 from .. import limits
-from ..arrays import Array, Bools, Ints
-from ..errors import PipkqError
-from ..parsing.values import (
-    BLANK_WORDS,
-    NO_WORDS,
-    YES_WORDS,
-    BadCell,
-    as_text,
-    bare_number,
-    cell_numbers,
-    fold,
-    map_distinct,
-    person_id,
-    quote,
-)
-from ..preferences.answers import DISTANCE, NO, UNDECLARED, UNKNOWN, YES, Answers
+from ..arrays import Array, Bools, Floats, Ints
+from ..parsing.headers import is_qualtrics_id, marks_header_row, show_column
+from ..parsing.pairing import Pairing
+from ..parsing.survey import Survey, cell_reader, read_survey
+from ..parsing.values import BadCell, column_numbers, distinct_cells, fold, person_id, quote
+from ..preferences.answers import DISTANCE, NO, YES
 from ..progress import Progress
-from ..runs.parameters import (
-    CrsChoice,
-    Field,
-    Fields,
-    Holds,
-    Layer,
-    Matrix,
-    OptionalNumber,
-    Parameters,
-    Shape,
-)
+from ..runs.parameters import Field, Holds, Layer, Parameters, Shape
 from ..runs.request import Request
-from ..table import Column
+from ..table import Table
 from ..users import Users, merge_rows
-from .places import check_item_name, criterion_fields
-from .points import LeftOut, Points, points_at, read_points
+from . import areas, questions
+from .coordinates import Coordinates
+from .points import LeftOut, Points, of_stand_ins, read_points
+from .questions import ANSWER_MAP, CHOICES_FIELD, ITEMS, MATTERS_FROM, PREFERENCE_FIELDS
 
-UNREADABLE = -2
-CELL_ADVICE = (
-    "Cells should be yes, no or empty; for ratings, set MATTERS_FROM to the lowest that means yes."
-)
-_FOR_TABLES = "For a table without geometry."
+__all__ = ["ITEMS", "PREFERENCE_FIELDS"]
+
+CHOICES_LISTED = 8
+XY = Coordinates.of("USERS", "", "Users'", advanced=False)
 
 
 def _asked_columns(request: Request) -> list[str]:
     """Check all that the header shows, and name the columns that hold answers."""
-    _axes(request)
-    return list(item_columns(request).values())
+    pairing = questions.pairing_of(request)
+    cell_reader(pairing, questions.survey_options(request))
+    if not areas.by_area(request):
+        XY.check(request, " For postcodes or districts, choose AREAS instead.")
+    return list(dict.fromkeys(pairing.columns.values()))
 
 
 USERS = Layer(
     "USERS",
     "Users",
-    "One row a person, with a position and a yes, no or empty cell for each criterion. A column "
-    "named distance says who cares about a short trip.",
+    "A survey as it was exported: one row a person, with a position and answers about the "
+    "criteria. A question about distance says who cares about a short trip.",
     shapes=(Shape.NONE,),
     holds=Holds.PEOPLE,
     most_rows=lambda: limits.USERS,
@@ -75,41 +58,29 @@ USER_ID = Field(
     "it, unless each person has only one row.",
     of="USERS",
 )
-PREFERENCE_FIELDS = Fields(
-    "PREFERENCE_FIELDS",
-    "Preference columns",
-    "One for each criterion. A column named distance is always taken.",
+WEIGHT_FIELD = Field(
+    "WEIGHT_FIELD",
+    "Survey weight field",
+    "How many people each row stands for. Without it, each stands for one.",
     of="USERS",
-    optional=False,
-)
-KEY_FIELD = Field(
-    "KEY_FIELD",
-    "Top priority field",
-    "Holds the name of each person's top priority. Without it, their commonest stated item is "
-    "taken.",
-    of="USERS",
+    guess=of_stand_ins("weight"),
     advanced=True,
 )
-MATTERS_FROM = OptionalNumber(
-    "MATTERS_FROM",
-    "Ratings matter from",
-    "For cells that hold ratings: an item matters from this number up.",
-    least=-math.inf,
-    advanced=True,
-)
-COLUMN_MAP = Matrix(
-    "COLUMN_MAP",
-    "Columns with other names",
-    "Pairs a criterion with the users' column that asks about it.",
-    headers=("Criterion", "Column"),
-    advanced=True,
-)
-X_FIELD = Field("X_FIELD", "X (longitude) field", _FOR_TABLES, of="USERS", advanced=True)
-Y_FIELD = Field("Y_FIELD", "Y (latitude) field", _FOR_TABLES, of="USERS", advanced=True)
-XY_CRS = CrsChoice("XY_CRS", "CRS of X and Y", _FOR_TABLES, default="EPSG:4326", advanced=True)
+POSITION: Parameters = (*XY.parameters, *areas.PARAMETERS)
 # How the cells are read. A job lists USERS and USER_ID itself, as other parameters go between.
-READING: Parameters = (KEY_FIELD, MATTERS_FROM, COLUMN_MAP, X_FIELD, Y_FIELD, XY_CRS)
-PARAMETERS: Parameters = (USERS, USER_ID, *READING)
+READING: Parameters = (*POSITION, *questions.PARAMETERS)
+# For exact runs. Private ones count people, and take no weights.
+PARAMETERS: Parameters = (USERS, USER_ID, *READING, WEIGHT_FIELD)
+
+
+@dataclass(frozen=True)
+class UserRows:
+    """Each row of the table as it was read. `is_header` marks those that are more of the header."""
+
+    pairing: Pairing
+    points: Points
+    survey: Survey
+    is_header: Bools
 
 
 @dataclass(frozen=True)
@@ -117,7 +88,7 @@ class UserTable:
     """One record for each person, and what was amiss in the rows.
 
     `rows` has a point for every row of the layer. `order` picks each person's from them, and
-    `bad_cells` refers to them.
+    `bad_cells` refers to them. `other_choices` were ticked, but are no item.
     """
 
     users: Users
@@ -126,6 +97,7 @@ class UserTable:
     bad_cells: list[BadCell]
     without_id: Points
     merged_rows: int
+    other_choices: list[str]
 
     @cached_property
     def points(self) -> Points:
@@ -133,59 +105,44 @@ class UserTable:
         return self.rows.take(self.order)
 
 
-def item_columns(request: Request) -> dict[str, str]:
-    """Return each asked item's column, in the order of the table."""
-    header, criteria = request.header(USERS), _criteria(request)
-    mapped = {fold(criterion): as_text(column) for criterion, column in request[COLUMN_MAP]}
-    for stranger in mapped.keys() - {fold(name) for name in (*criteria, DISTANCE)}:
-        raise COLUMN_MAP.error(f"{quote(stranger)} is not one of the criteria.")
-    way_out = "Each criterion needs a column of its name, or a row in COLUMN_MAP. "
-    columns = {}
-    for name in (*criteria, DISTANCE):
-        if fold(name) in mapped:
-            columns[name] = header.require(mapped[fold(name)], COLUMN_MAP.id)
-        elif name != DISTANCE or header.find(name) is not None:
-            columns[name] = header.require(name, USERS.id, way_out)
-    return dict(sorted(columns.items(), key=lambda pair: header.names.index(pair[1])))
+def read_rows(request: Request, progress: Progress) -> UserRows:
+    """Read every row by itself."""
+    table, pairing = request[USERS], questions.pairing_of(request)
+    locate = areas.locate_by_area if areas.by_area(request) else XY.locate
+    points = read_points(locate(request, table), request[USER_ID])
+    is_header = _header_rows(request, table, np.flatnonzero(np.isnan(points.xy).all(axis=1)))
+    columns = {column.name: _emptied(column.values, is_header) for column in table.columns}
+    options = questions.survey_options(request)
+    survey = read_survey(columns, len(table), pairing, options, progress.part(0.3, 1))
+    return UserRows(pairing, points, survey, is_header)
 
 
 def read_users(request: Request, progress: Progress) -> UserTable:
     """Read the table, whatever its rows hold."""
-    table, columns = request[USERS], item_columns(request)
-    items = (*columns, DISTANCE) if DISTANCE not in columns else tuple(columns)
-    points = _positions(request)
+    rows = read_rows(request, progress.part(0, 0.8))
+    points, survey, names = rows.points, rows.survey, request.header(USERS).names
+    for item, column in rows.pairing.columns.items():
+        if fold(column) != fold(item):
+            progress.info(f"USERS: {item} is read from {show_column(column, names)}.")
 
-    count, bad_cells = len(table), []
-    cells = np.empty((count, len(columns)), dtype=np.int8)
-    meaning = partial(_cell, matters_from=request[MATTERS_FROM])
-    for item, name in enumerate(columns.values()):
-        progress.at(0.2 + 0.6 * item / len(columns))
-        cells[:, item] = map_distinct(table[name].values, meaning)
-        bad_cells += _bad_cells(table[name], cells[:, item] == UNREADABLE, CELL_ADVICE)
-    declared = np.full(count, UNDECLARED, dtype=np.int64)
-    if request[KEY_FIELD]:
-        names = {fold(column): items.index(name) for name, column in columns.items()}
-        names |= {fold(name): item for item, name in enumerate(items)}
-        names |= dict.fromkeys(BLANK_WORDS, UNDECLARED)
-        keys = table[request[KEY_FIELD]]
-        declared[:] = map_distinct(keys.values, lambda text: names.get(text, UNREADABLE))
-        advice = f"KEY_FIELD should be empty or one of {', '.join(items)}."
-        bad_cells += _bad_cells(keys, declared == UNREADABLE, advice)
-
-    unreadable = (cells == UNREADABLE).any(axis=1) | (declared == UNREADABLE)
-    empty = (
-        (cells == UNKNOWN).all(axis=1) & (declared == UNDECLARED) & np.isnan(points.xy).all(axis=1)
-    )
+    empty = survey.blank & np.isnan(points.xy).all(axis=1)
     person, named = points.rows, ~empty
     if request[USER_ID]:
-        person, named = _people(points.ids.values)
+        person, named = _people(_emptied(points.ids.values, rows.is_header))
     kept = np.flatnonzero(named)
-    answers = Answers(items, np.maximum(cells, UNKNOWN), np.maximum(declared, UNDECLARED))
+    weight, bad_weights = _weights(request, kept)
     person = np.unique(person[kept], return_inverse=True)[1]
-    rows = Users(points.space[kept], answers.take(kept), unreadable[kept])
-    users, lead = merge_rows(rows, person)
-    without_id = points.take(~named & ~empty)
-    return UserTable(users, points, kept[lead], bad_cells, without_id, len(kept) - len(lead))
+    answers, unreadable = survey.answers.take(kept), survey.unreadable[kept]
+    users, lead = merge_rows(Users(points.space[kept], answers, unreadable, weight), person)
+    return UserTable(
+        users,
+        points,
+        order=kept[lead],
+        bad_cells=survey.bad_cells + bad_weights,
+        without_id=points.take(~named & ~empty),
+        merged_rows=len(kept) - len(lead),
+        other_choices=survey.other_choices,
+    )
 
 
 def load_users(request: Request, left_out: LeftOut, progress: Progress) -> UserTable:
@@ -193,11 +150,16 @@ def load_users(request: Request, left_out: LeftOut, progress: Progress) -> UserT
     table = read_users(request, progress.part(0, 1, "Reading the answers"))
     if table.bad_cells:
         raise USERS.error(str(table.bad_cells[0]))
-    if request[X_FIELD] and len(table.points) and np.isnan(table.points.space).all():
-        raise PipkqError(
-            "X_FIELD, Y_FIELD: no row has a position. Check that they hold numbers, are not "
-            "swapped, and are in XY_CRS."
-        )
+    if len(table.points) and np.isnan(table.points.space).all():
+        _refuse_positions(request, table)
+    if table.users.weight is not None and len(table.points) and not table.users.weight.any():
+        raise WEIGHT_FIELD.error("every weight is 0.")
+    if table.other_choices:
+        _report_choices(request, table, progress)
+    cells = table.users.answers.cells
+    if request[MATTERS_FROM] is not None and (cells == YES).any() != (cells == NO).any():
+        side = "every answer" if (cells == YES).any() else "no answer"
+        progress.warn(f"MATTERS_FROM: {side} counts as a yes. For codes, use ANSWER_MAP instead.")
     if table.merged_rows:
         progress.warn(
             f"USER_ID: {table.merged_rows:,} rows repeat an id, and are merged into that "
@@ -210,64 +172,39 @@ def load_users(request: Request, left_out: LeftOut, progress: Progress) -> UserT
 def load_users_quietly(request: Request, progress: Progress) -> UserTable:
     """Read the users of a private run. No row is an error, and the log holds no count."""
     table = read_users(request, progress.part(0, 1, "Reading the answers"))
-    for column in sorted({cell.column for cell in table.bad_cells}):
+    for column in sorted({cell.shown for cell in table.bad_cells}):
         progress.warn(
-            f"USERS: column '{column}' has cells that cannot be read, which count as unknown. "
+            f"USERS: column {column} has cells that cannot be read, which count as unknown. "
             "See pipkq:checkinputs."
         )
+    if table.other_choices:
+        progress.warn("CHOICES_FIELD: some choices are no criterion. pipkq:exactquery lists them.")
     if len(table.without_id):
         progress.warn("USERS: rows without a USER_ID are left out. See pipkq:checkinputs.")
     return table
 
 
-def _criteria(request: Request) -> Sequence[str]:
-    """Name the items: the places' criteria or, in a job without places, the chosen columns'."""
-    if not request.takes(PREFERENCE_FIELDS):
-        return list(criterion_fields(request))
-    paired = {fold(column): as_text(criterion) for criterion, column in request[COLUMN_MAP]}
-    names = dict.fromkeys(paired.get(fold(column), column) for column in request[PREFERENCE_FIELDS])
-    criteria = [
-        check_item_name(name, PREFERENCE_FIELDS.id) for name in names if fold(name) != DISTANCE
-    ]
-    limits.check(len(criteria), limits.ITEMS - 1, "criteria in PREFERENCE_FIELDS", "Choose fewer.")
-    return criteria
+def _header_rows(request: Request, table: Table, unplaced: Ints) -> Bools:
+    """Mark the rows that are more of the header, by their own cells. None has a position."""
+    is_header = np.zeros(len(table), dtype=bool)
+    if not len(unplaced):
+        return is_header
+    telling = [request[each] for each in (USER_ID, XY.x, XY.y, areas.AREA_FIELD)]
+    labels = table.header.first_row() if questions.headings_of(table.header) else {}
+    holds_labels = np.full(len(unplaced), bool(labels))
+    for column in table.columns:
+        texts, kind = distinct_cells(column.values[unplaced])
+        marks: Callable[[str], bool] = is_qualtrics_id
+        if column.name in telling:
+            marks = partial(marks_header_row, column.name)
+        is_header[unplaced] |= np.array(list(map(marks, texts)), dtype=bool)[kind]
+        holds_labels &= (np.array(texts, dtype=object) == fold(labels.get(column.name)))[kind]
+    is_header[unplaced] |= holds_labels
+    return is_header
 
 
-def _axes(request: Request) -> tuple[str, str] | None:
-    """Return the columns of X and Y, unless the geometry gives the positions."""
-    x, y = request[X_FIELD], request[Y_FIELD]
-    if request.header(USERS).has_geometry and not (x or y):
-        return None
-    if not (x and y):
-        raise PipkqError(
-            "X_FIELD, Y_FIELD: choose both, as USERS is a table without geometry or one of them "
-            "is set."
-        )
-    return x, y
-
-
-def _positions(request: Request) -> Points:
-    table, axes = request[USERS], _axes(request)
-    if axes is None:
-        return read_points(table, request[USER_ID])
-    xy = np.column_stack([cell_numbers(table[axis].values) for axis in axes])
-    return points_at(table, request[USER_ID], xy, request[XY_CRS], XY_CRS.id)
-
-
-def _cell(text: str, matters_from: float | None) -> int:
-    if text in BLANK_WORDS:
-        return UNKNOWN
-    if text in YES_WORDS or text in NO_WORDS:
-        return YES if text in YES_WORDS else NO
-    number = bare_number(text)
-    if matters_from is None or math.isnan(number):
-        return {1.0: YES, 0.0: NO}.get(number, UNREADABLE)
-    return YES if number >= matters_from else NO
-
-
-def _bad_cells(column: Column, bad: Bools, advice: str) -> list[BadCell]:
-    rows = np.flatnonzero(bad).tolist()
-    return [BadCell(row, column.name, column.values[row], advice) for row in rows]
+def _emptied(values: Array, rows: Bools) -> Array:
+    return np.where(rows, np.full(1, None), values) if rows.any() else values
 
 
 def _people(ids: Array) -> tuple[Ints, Bools]:
@@ -276,3 +213,59 @@ def _people(ids: Array) -> tuple[Ints, Bools]:
     number: dict[object, int] = {None: -1}
     person = np.array([number.setdefault(name, len(number)) for name in names], dtype=np.int64)
     return person, person >= 0
+
+
+def _weights(request: Request, rows: Ints) -> tuple[Floats | None, list[BadCell]]:
+    """Read some rows' survey weights. One that is missing or negative is a bad cell, and 0."""
+    if not (name := request[WEIGHT_FIELD]):
+        return None, []
+    values = request[USERS][name].values[rows]
+    weight, bad = column_numbers(values, name)
+    advice = {cell.row: cell.advice for cell in bad if "VALUE_MAP" not in cell.advice}
+    usual = "WEIGHT_FIELD should hold a number from 0 up in every row."
+    unusable = np.flatnonzero(~(weight >= 0)).tolist()
+    weight[unusable] = 0
+    return weight, [
+        BadCell(int(rows[n]), name, "" if values[n] is None else values[n], advice.get(n, usual))
+        for n in unusable
+    ]
+
+
+def _refuse_positions(request: Request, table: UserTable) -> None:
+    if areas.by_area(request):
+        theirs = request[USERS][request[areas.AREA_FIELD]].values[table.order[0]]
+        ours = request[areas.AREAS][request[areas.AREA_ID]].values[0]
+        raise areas.AREA_FIELD.error(
+            f"no user's code is in AREAS. The first is {quote(theirs)}, and AREA_ID holds such as "
+            f"{quote(ours)}."
+        )
+    if request[XY.x]:
+        raise XY.no_positions()
+
+
+def _report_choices(request: Request, table: UserTable, progress: Progress) -> None:
+    """Tell of choices that are no item, and stop if one may be a criterion that nobody ticked."""
+    answers, others = table.users.answers, table.other_choices
+    if DISTANCE in others:
+        progress.warn(
+            "CHOICES_FIELD: distance counts for everybody, ticked or not. To count only its ticks, "
+            "pair it with that column in COLUMN_MAP."
+        )
+    if not (others := [each for each in others if each != DISTANCE]):
+        return
+    listed = ", ".join(map(quote, others[:CHOICES_LISTED])) + ", ..." * (
+        len(others) > CHOICES_LISTED
+    )
+    mapped = {fold(meaning) for _, meaning in request[ANSWER_MAP]}
+    is_chosen = ((answers.cells == YES) | np.isfinite(_or_nan(answers.strength))).any(axis=0)
+    for item, chosen in zip(answers.items, is_chosen, strict=False):
+        if not chosen and fold(item) not in mapped:
+            raise CHOICES_FIELD.error(
+                f"nobody's choices name {quote(item)}, while they hold {listed}. Say in ANSWER_MAP "
+                "which choice means it."
+            )
+    progress.warn(f"CHOICES_FIELD: these choices are no criterion, and are ignored: {listed}.")
+
+
+def _or_nan(values: Floats | None) -> Floats | float:
+    return np.nan if values is None else values

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from ..grouping.groups import cluster_users
 from ..inputs import groups, roads
+from ..inputs.completed import COMPLETED_USERS, read_completed
 from ..inputs.points import LeftOut, attach_points
-from ..inputs.stages import COMPLETED_USERS, read_completed
 from ..outputs.groups import CLUSTER_AREAS, CLUSTERS, MEMBERS, exact_group_makers
 from ..outputs.unmatched import UNMATCHED, unmatched_maker
 from ..progress import Progress
@@ -16,12 +16,18 @@ from ..runs.request import Request
 
 def run(request: Request, progress: Progress) -> Results:
     """Group the completed users."""
-    users, preferences = read_completed(request)
+    users, preferences, weight = read_completed(request)
     network, left_out = roads.load_network(request, progress.part(0, 0.3)), LeftOut(progress)
     spots, _ = attach_points(network.snapper, users, left_out, progress.part(0.3, 0.4))
     part = progress.part(0.4, 1, "Stage 2: grouping users")
     found, membership = cluster_users(
-        network.snapper, users.space, spots, preferences, groups.grouping_options(request), part
+        network.snapper,
+        users.space,
+        spots,
+        preferences,
+        groups.grouping_options(request),
+        part,
+        weight=weight,
     )
     makers = exact_group_makers(network, found, users, preferences, membership)
     return Results(makers | unmatched_maker(left_out, network.crs), Look(preferences.items))

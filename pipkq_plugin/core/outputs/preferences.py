@@ -6,8 +6,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..arrays import Bools
+from ..arrays import Bools, Floats
 from ..errors import PipkqError
+from ..inputs.completed import STRENGTH_PREFIX, WEIGHT
 from ..inputs.points import Points
 from ..parsing.values import fold, quote
 from ..preferences.answers import members, pack
@@ -24,9 +25,7 @@ def people_table(users: Points, preferences: Preferences, crs: Crs | None, *more
     items = preferences.items
     for name in items:
         if fold(name) in OWN_FIELDS:
-            raise PipkqError(
-                f"USERS: the output has a field {quote(name)} of its own, so rename that criterion."
-            )
+            raise _name_is_taken(name)
     matters = preferences.matters.T.astype(np.int64)
     columns = [
         users.id_column("user_id"),
@@ -36,6 +35,19 @@ def people_table(users: Points, preferences: Preferences, crs: Crs | None, *more
         *map(integers, items, matters),
     ]
     return point_table(columns, users.xy_in(crs), crs)
+
+
+def completed_table(users: Points, preferences: Preferences, weight: Floats | None) -> Table:
+    """Make stage 1's output, which also carries what stage 2 needs of weights and ratings."""
+    more = [] if weight is None else [reals(WEIGHT, weight)]
+    if preferences.strength is not None:
+        rated = zip(preferences.items, preferences.strength.T, strict=True)
+        more += [
+            reals(STRENGTH_PREFIX + item, each) for item, each in rated if np.isfinite(each).any()
+        ]
+    for name in {fold(each.name) for each in more} & set(map(fold, preferences.items)):
+        raise _name_is_taken(name)
+    return people_table(users, preferences, users.crs, *more)
 
 
 def rules_table(completer: Completer, items: Sequence[str], progress: Progress) -> Table:
@@ -62,6 +74,12 @@ def rules_table(completer: Completer, items: Sequence[str], progress: Progress) 
         integers("cells", np.array([rule.cells for rule in rules] + gap)),
     ]
     return Table(columns)
+
+
+def _name_is_taken(name: str) -> PipkqError:
+    return PipkqError(
+        f"USERS: the output has a field {quote(name)} of its own, so rename that criterion."
+    )
 
 
 def _names(itemset: int, items: Sequence[str]) -> str:

@@ -48,11 +48,16 @@ def squashed(text: str) -> str:
     return plain(text).replace(" ", "")
 
 
+def is_qualtrics_id(text: str) -> bool:
+    """Say whether a folded cell is from the third header row of a Qualtrics export."""
+    return _QUALTRICS_IDS.match(text) is not None
+
+
 def marks_header_row(column: str, cell: Any) -> bool:
     """Say whether a cell of an id, position or system column shows its row to be more header."""
     text = fold(cell)
     return bool(
-        _QUALTRICS_IDS.match(text)
+        is_qualtrics_id(text)
         or text in SURVEYMONKEY_LABELS
         or (text and squashed(text) == squashed(column))
         or (not text and squashed(column) == "respondentid")
@@ -76,22 +81,53 @@ def second_header(first_row: Mapping[str, Any], telling: Iterable[str]) -> dict[
     return labels
 
 
-def show_column(name: str, names: Iterable[str]) -> str:
-    """Quote a column's name. Of a long one, show the part that sets it apart from the others."""
+def short_name(name: str, names: Iterable[str]) -> str:
+    """Return a column's name or, of a long one, the part that sets it apart from the others."""
     if len(name) <= QUOTE_LENGTH:
-        return quote(name)
+        return name
     words = name.split()
     others = [other.split() for other in names if other != name]
     shared = [(_common(words, other), _common(words[::-1], other[::-1])) for other in others]
     start, end = max(shared, key=sum, default=(0, 0))
     own = words[start : len(words) - end] or words[-3:]
-    return quote(" ".join(["..."] * (start > 0) + own + ["..."] * (end > 0)))
+    return " ".join(["..."] * (start > 0) + own + ["..."] * (end > 0))
+
+
+def show_column(name: str, names: Iterable[str]) -> str:
+    """Quote a column's `short_name`."""
+    return quote(short_name(name, names))
 
 
 def list_columns(shown: Sequence[str], names: Sequence[str]) -> str:
     """List some of a table's columns for a message."""
     listed = [show_column(name, names) for name in shown[:NAMES_LISTED]]
     return ", ".join(listed + ["..."] * (len(shown) > NAMES_LISTED)) or "none"
+
+
+def header_advice(
+    names: Sequence[str], first_row: Mapping[str, Any], other_sheets: Sequence[str]
+) -> str:
+    """Say what may be wrong with a header that lacks a column. Each sentence follows a space."""
+    advice = []
+    if other_sheets:
+        advice.append(
+            f"If the data is on another sheet ({list_columns(other_sheets, ())}), load it, or "
+            f"end the path with |layername={other_sheets[0]}."
+        )
+    if _is_title(names, first_row):
+        advice.append("The header must be the file's first row, with no title above it.")
+    if any("\ufffd" in name for name in names):
+        advice.append("Some letters could not be read, so save the file as UTF-8.")
+    return "".join(f" {sentence}" for sentence in advice)
+
+
+def _is_title(names: Sequence[str], first_row: Mapping[str, Any]) -> bool:
+    """Say whether a header looks like a title: mostly empty, or above rows that did not split."""
+    if SYSTEM_COLUMNS.intersection(map(squashed, names)):
+        return False
+    named = sum(not is_unnamed(name) for name in names)
+    is_unsplit = re.search(r"([,;\t]).*\1", fold(next(iter(first_row.values()), None))) is not None
+    return named < 2 or 2 * named <= len(names) or is_unsplit
 
 
 def _common(one: Sequence[str], other: Sequence[str]) -> int:

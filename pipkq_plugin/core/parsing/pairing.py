@@ -65,7 +65,7 @@ def pair_columns(
             f"{', '.join(item_of.values())}. The criterion comes first, and then the column."
         )
     chosen = {item_of[fold(item)]: column for item, column in column_map.items()}
-    fits = {item: _named(column, text) for item, column in chosen.items() if column}
+    fits = {item: columns_named(column, text) for item, column in chosen.items() if column}
     for item in item_of.values():
         if item not in fits and not (item == DISTANCE and item in chosen):
             alike = [name for name in names if fold(name) == fold(item)]
@@ -123,14 +123,15 @@ def explain_unpaired(pairing: Pairing, names: Sequence[str], column_map: Mapping
     )
 
 
-def _named(wanted: str, text: Mapping[str, str]) -> list[str]:
-    """Find the columns that a row of COLUMN_MAP names, by the strictest test that any passes."""
+def columns_named(wanted: str, text: Mapping[str, str]) -> list[str]:
+    """Find the columns that a row of COLUMN_MAP names. `text` has each column's heading."""
     tests: list[Callable[[str], bool]] = [
         lambda name: name == wanted,
         lambda name: fold(name) == fold(wanted),
         lambda name: fold(text[name]) == fold(wanted),
         lambda name: _is_label(text[name], wanted),
     ]
+    # The strictest test that any column passes decides.
     return next(filter(None, (list(filter(test, text)) for test in tests)), [])
 
 

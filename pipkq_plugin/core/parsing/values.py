@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
@@ -207,6 +208,10 @@ def measure(text: str) -> Quantity | None:
     return None
 
 
+def _unit(found: Quantity) -> str:
+    return found.unit.removesuffix("s") or found.unit
+
+
 def _exactly(value: float, unit: str) -> Quantity:
     return Quantity(float(value), float(value), unit)
 
@@ -251,17 +256,22 @@ def column_numbers(
         any(math.isnan(v) for v in side)
         for side in ([q.with_comma for q in read], [q.with_point for q in read])
     )
-    units = {each.unit.removesuffix("s") or each.unit for each in read}
-    if units - {""} <= set(CURRENCIES):
-        units.discard("")
+    units = Counter[str]()
+    for text, rows in zip(texts, np.bincount(kind).tolist(), strict=True):
+        if (each := found.get(text)) is not None:
+            units[_unit(each)] += rows
+    # Prices are often written with their sign and without.
+    if units.keys() - {""} <= set(CURRENCIES) and len(units) > 1:
+        del units[""]
+    usual_unit = max(units, key=units.__getitem__, default="")
 
     for text, each in found.items():
         if each is None:
             meaning[text] = (
                 "That is not a number, yes or no. Give its number in VALUE_MAP, or clear the cell."
             )
-        elif len(units) > 1 and each.unit != read[0].unit:
-            meaning[text] = "Other cells have another unit. Give them all in one."
+        elif len(units) > 1 and _unit(each) != usual_unit:
+            meaning[text] = "Other cells have another unit or scale. Give them all in one."
         elif not abs(each.with_point - each.with_comma) > 0:
             meaning[text] = each.value
         elif points != commas:

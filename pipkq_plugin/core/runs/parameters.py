@@ -50,8 +50,6 @@ class Parameter(Generic[T]):
         Whether the dialog shows it under *Advanced Parameters*.
     fixed
         Whether it always has its default, and no interface shows it.
-    widget
-        Names a widget of the plugin's own, which the dialog shows in place of the usual one.
     """
 
     id: str
@@ -62,7 +60,6 @@ class Parameter(Generic[T]):
     optional: bool = True
     advanced: bool = False
     fixed: bool = False
-    widget: str = ""
 
     def read(self, value: Any) -> T:
         """Check a value, or take the default for None."""
