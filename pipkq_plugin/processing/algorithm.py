@@ -72,6 +72,11 @@ class Algorithm(QgsProcessingAlgorithm):
     def svgIconPath(self) -> str:
         return str(RESOURCES / "icon.svg")
 
+    def createCustomParametersWidget(self, parent: Any = None) -> Any:
+        from .widgets import dialog_for  # noqa: PLC0415 - it needs the desktop
+
+        return dialog_for(self, parent)
+
     def initAlgorithm(self, _configuration: Any = None) -> None:
         for parameter in self.job.parameters:
             if not parameter.fixed:
