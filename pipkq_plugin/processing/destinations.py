@@ -72,13 +72,19 @@ class Destination:
             return cls(output, argument, found["key"], found["uri"], appends=appends)
         uri = QgsDataSourceUri(found["uri"])
         path = uri.database() or found["uri"].split("|")[0]
-        table = uri.table() if path.lower().endswith(SQLITE_FILES) else ""
+        table = (uri.table() or Path(path).stem) if path.lower().endswith(SQLITE_FILES) else ""
         return cls(output, argument, found["key"], path, table, appends)
 
     @property
     def path(self) -> Path | None:
         """Its file, if it has one."""
         return Path(self.uri) if self.provider in ("file", "ogr", "spatialite") else None
+
+    @property
+    def is_new_geopackage(self) -> bool:
+        """Whether it makes a whole GeoPackage, which then holds nothing else."""
+        is_whole = self.provider == "ogr" and not (self.table or self.appends)
+        return is_whole and self.uri.lower().endswith(".gpkg")
 
     @property
     def location(self) -> Location | None:

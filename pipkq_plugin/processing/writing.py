@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sqlite3
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial, singledispatch
@@ -29,6 +30,7 @@ from ..core.runs.runner import Outcome
 from ..core.table import Table
 from ..layers import sinks
 from ..layers.fields import retyped
+from ..layers.geopackage import fill_geopackage, is_plain
 from ..layers.labels import metadata_of, relabel_loaded, remove_old_label, store_metadata
 from ..layers.loading import Loading
 from ..layers.source import Source
@@ -128,7 +130,15 @@ def _fill(
     second = next(rest, None)
     # The maker of a stream moves the bar itself, as only it knows how much is to come.
     part = progress.part(0.5, 1) if second is None else progress.part(0, 0)
-    for batch in chain([first], [] if second is None else [second], rest):
+    batches = chain([first], [] if second is None else [second], rest)
+    is_uniform = getattr(destination.output, "shape", Shape.ANY) is not Shape.ANY
+    if destination.is_new_geopackage and is_uniform and is_plain(first):
+        del sink  # it has made the table
+        try:
+            return str(written), fill_geopackage(written, batches, part)
+        except sqlite3.Error as error:
+            raise sinks.unwritten(name, str(error)) from error
+    for batch in batches:
         sinks.fill(sink, batch, name, part)
         rows += len(batch)
     return str(written), rows
