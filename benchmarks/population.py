@@ -162,7 +162,7 @@ def counts_trial(city, listings, run):
     for zones, asked in zip(ZONES, (0, ITEMS), strict=True):
         voronoi = city.zones(listings, zones, random)
         owner, gate = voronoi.at(spots)[0], gate_for(space, spots, cells[:, :asked], random)
-        found = count_in_catchments(gate, voronoi, zones, asked)
+        found = count_in_catchments(gate, voronoi, np.arange(zones), asked)
         figures += _judge(found.people, by_zone(owner, zones))
     yes, known = (
         np.column_stack([by_zone(owner, zones, column) for column in each.T])

@@ -23,7 +23,7 @@ def invent_positions(
         size = np.sqrt(np.average((middle - middle.mean(axis=0)) ** 2, 0, weight).sum())
         pull = np.full(len(length), 0.02)
         for link in rng.choice(len(length), hotspots, p=weight / weight.sum()):
-            width = size * rng.uniform(0.05, 0.2)
+            width = max(size, 1.0) * rng.uniform(0.05, 0.2)  # a lone road has no size
             pull += np.exp(-((middle - middle[link]) ** 2).sum(axis=1) / (2 * width**2))
         weight = weight * pull
     link = rng.choice(len(length), count, p=weight / weight.sum())

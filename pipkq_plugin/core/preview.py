@@ -1,70 +1,118 @@
-"""Trial private runs at several epsilons, compared with the exact answer. Confidential."""
+"""What each epsilon would cost: trial runs on invented people or, confidentially, on real ones."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import cast
 
 import numpy as np
 
-from .accuracy import agreement, published_errors, trips, true_members
+from .accuracy import published_errors, true_members
 from .arrays import Floats, Ints
+from .districts import invent_district_tastes
 from .errors import PipkqError
-from .pipeline import Query, exact_query, private_query
+from .fit import Fit, Yardstick, tastes_of
+from .invented import hide_cells, invent_positions
+from .network.network import NOWHERE
+from .pipeline import Choice, Query, exact_query
+from .preferences.answers import DISTANCE, UNDECLARED, Answers
 from .privacy.allocation import Allocation
+from .privacy.gate import Gate
+from .privacy.query import query_privately
+from .privacy.records import Records
 from .progress import Progress
+from .selection.select import Selection
 from .users import Users
+
+# Noise acts through people times epsilon, so a trial runs on fewer people at a greater epsilon.
+# Past this product the figures hardly change, and trials are slow.
+MOST_PEOPLE, MOST_STRENGTH = 5000, 20_000
+JUDGED = 1000  # people whose own best places are looked up
+HUBS, BLANKS = 8, 0.3
 
 
 @dataclass(frozen=True)
-class Preview:
-    """Figures for each epsilon (row) and trial (column). Trips are mean metres."""
+class Trials:
+    """Figures for each epsilon (row) and trial (column), and the exact query's for comparison.
 
-    epsilons: Sequence[float]
-    exact_groups: int
-    exact_trip: float
+    `capped` marks the epsilons that were tried at `MOST_STRENGTH`, and would do at least as well.
+    """
+
+    exact: Fit
+    capped: list[bool]
     groups: Floats
+    gain: Floats
     trip: Floats
     size_error: Floats
-    agreement: Floats
 
 
-def preview_privacy(
+def invent_people(query: Query, count: int) -> tuple[Users, Ints]:
+    """Return people round a few hubs, with tastes by district and some blanks, and their spots."""
+    rng, items = np.random.default_rng(0), (*query.criteria, DISTANCE)
+    space = invent_positions(query.snapper.network, min(count, MOST_PEOPLE), rng, HUBS)
+    matters, key = invent_district_tastes(space, len(items), rng)
+    answers = Answers(items, hide_cells(matters, BLANKS, rng), key)
+    spots, _ = replace(query.snapper, point_tolerance=np.inf).attach(space)
+    return Users(space, answers, np.zeros(len(space), dtype=bool)), spots
+
+
+def try_epsilons(
     query: Query,
-    users: Users,
-    spots: Ints,
+    people: tuple[Users, Ints],
+    count: int,
     epsilons: Sequence[float],
     trials: int,
     allocation: Allocation,
     progress: Progress,
-) -> Preview:
-    """Run the exact query with mean centres, and the private one `trials` times an epsilon."""
-    runs = len(epsilons) * trials + 1
-    query = replace(query, grouping=replace(query.grouping, enclosing=False))
-    exact = exact_query(query, users, spots, progress.part(0, 1 / runs))
-    if not len(exact.groups.size):
+) -> Trials:
+    """Run the exact query, and the private one `trials` times an epsilon, as for `count` people.
+
+    `people` are users and their spots, which are taken as a sample of that many.
+    """
+    users, spots = _sample(*people)
+    answers, runs = users.answers, len(epsilons) * trials + 1
+    if (spots == NOWHERE).all() or query.selection is None:
         raise PipkqError("USERS: nobody is near the roads, so there is nothing to compare.")
-    figures = []
-    for run, epsilon in enumerate(np.repeat(epsilons, trials).tolist(), start=1):
-        part = progress.part(run / runs, (run + 1) / runs)
+    exact = exact_query(query, users, spots, progress.part(0, 0.5 / runs))
+    judged = exact.preferences.take(np.arange(min(JUDGED, len(spots))))
+    yardstick = Yardstick.build(
+        query.snapper.network,
+        query.place_spots,
+        query.criteria,
+        spots[:JUDGED],
+        tastes_of(judged.items, judged.matters, judged.key),
+        query.selection.k,
+        progress.part(0.5 / runs, 1 / runs),
+    )
+
+    def judge(choice: Choice, group: Ints, part: Progress) -> Fit:
+        return yardstick.judge(cast("Selection", choice.selection), group[:JUDGED], part)
+
+    def trial(strength: float, part: Progress) -> tuple[float, ...]:
         # Nothing is published, so there is nothing to debit.
-        private, choice = private_query(
-            query, users, spots, epsilon, lambda: None, allocation, part
+        gate = Gate(Records(users, spots), strength / len(spots), lambda: None)
+        declared = bool((answers.declared != UNDECLARED).any())
+        private, choice = query_privately(
+            gate, query, answers.items, answers.asked, allocation, part, declared=declared
         )
         group, metres = true_members(private, users, spots)
-        figures.append(
-            (
-                len(private.keys),
-                _mean(trips(query.snapper, private.groups, spots, exact.preferences, part)),
-                np.median(published_errors(private, group, metres).size),
-                agreement(exact.choice, exact.membership, choice, group),
-            )
-        )
-    exact_trip = _mean(trips(query.snapper, exact.groups, spots, exact.preferences))
-    columns = np.array(figures).T.reshape(4, len(epsilons), trials)
-    return Preview(epsilons, len(exact.groups.size), exact_trip, *columns)
+        fit, errors = judge(choice, group, part), published_errors(private, group, metres)
+        return len(private.keys), fit.gain, fit.trip, float(np.median(errors.size))
+
+    strengths = [min(count * epsilon, MOST_STRENGTH) for epsilon in epsilons]
+    found: dict[float, list[tuple[float, ...]]] = {}
+    for row, strength in enumerate(strengths):
+        if strength not in found:
+            first = 1 + row * trials
+            parts = (progress.part(n / runs, (n + 1) / runs) for n in range(first, first + trials))
+            found[strength] = [trial(strength, part) for part in parts]
+    figures = np.array([found[strength] for strength in strengths]).transpose(2, 0, 1)
+    capped = [count * epsilon > MOST_STRENGTH for epsilon in epsilons]
+    return Trials(judge(exact.choice, exact.membership, progress.part(1, 1)), capped, *figures)
 
 
-def _mean(metres: Floats) -> float:
-    served = metres[np.isfinite(metres)]
-    return float(served.sum() / max(len(served), 1))
+def _sample(users: Users, spots: Ints) -> tuple[Users, Ints]:
+    """Shuffle the people, and keep `MOST_PEOPLE` at most."""
+    rows = np.random.default_rng(0).permutation(len(spots))[:MOST_PEOPLE]
+    return Users(users.space[rows], users.answers.take(rows), users.unreadable[rows]), spots[rows]

@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+import shapely
 from qgis.core import (
     QgsMapLayer,
     QgsProcessingContext,
@@ -19,9 +20,10 @@ from qgis.PyQt.QtXml import QDomDocument
 
 from pipkq_plugin.core import pipeline
 from pipkq_plugin.core.inputs import users
-from pipkq_plugin.core.jobs import private_query
+from pipkq_plugin.core.jobs import private_population, private_query
 from pipkq_plugin.core.privacy import gate
 from pipkq_plugin.core.privacy.gate import Gate
+from pipkq_plugin.core.privacy.population import populate
 from tests.core.privacy.checks import (
     PrivacyViolation,
     audited_epsilon,
@@ -97,36 +99,52 @@ def canonical(xml):
     return ElementTree.canonicalize(re.sub(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", "", xml))
 
 
-@pytest.fixture
-def publish(tmp_path):
+def town():
     lines = [[(x, y) for x in range(0, 3001, 500)] for y in (0, 500, 1000)]
     lines += [[(x, y) for y in (0, 500, 1000)] for x in (0, 1500, 3000)]
-    lines += [[(3000, 0), (9000, 0)], [(0, 5000), (900, 5000)]]
-    cafes = points(
+    return roads(*lines, [(3000, 0), (9000, 0)], [(0, 5000), (900, 5000)])
+
+
+def cafes():
+    return points(
         *((x, y) for x in (200, 1400, 2600, 8000) for y in (0, 500)),
         taste=[3, 1, 4, 1, 5, 2, 2, 4],
         price=[2, 7, 1, 8, 2, 8, 1, 3],
     )
 
+
+def wards():
+    """Three that share borders, and two more that overlap them and each other."""
+    spans = [(-9, 1000), (1000, 2000), (2000, 9900), (-9, 2000), (-5, 500)]
+    return layer("Polygon", [shapely.box(a, -100, b, 1100).wkt for a, b in spans])
+
+
+ITEMS = {"PREFERENCE_FIELDS": ["taste", "price"], "KEY_FIELD": "top"}
+CRITERIA = {"HIGHER_FIELDS": ["taste"], "LOWER_FIELDS": ["price"], "KEY_FIELD": "top", "K": 2}
+RELEASES = {
+    "query": ("privatequery", lambda: {"ROADS": town(), "POIS": cafes(), **CRITERIA}),
+    "population": ("privatepopulation", lambda: {"ROADS": town(), **ITEMS}),
+    "positions": ("privatepopulation", lambda: {"ROADS": town()}),
+    "wards": ("privatecounts", lambda: {"ZONES": wards(), **ITEMS}),
+    "catchments": ("privatecounts", lambda: {"ROADS": town(), "POIS": cafes(), **ITEMS}),
+}
+each_algorithm = pytest.mark.parametrize("release", ["query", "population", "wards"])
+
+
+@pytest.fixture
+def release():
+    return "query"
+
+
+@pytest.fixture
+def publish(tmp_path, release):
+    name, public = RELEASES[release]
+
     def run(people, **options):
         shapes, *columns = zip(*people, strict=True) if people else [[]] * 6
         table = layer("Point", shapes, **dict(zip(COLUMNS, columns, strict=True)))
-        query = {
-            "HIGHER_FIELDS": ["taste"],
-            "LOWER_FIELDS": ["price"],
-            "USER_ID": "who",
-            "KEY_FIELD": "top",
-            "K": 2,
-            "EPSILON": EPSILON,
-        }
-        return written(
-            "privatequery",
-            tmp_path,
-            ROADS=roads(*lines),
-            POIS=cafes,
-            USERS=table,
-            **query | options,
-        )
+        private = {"USERS": table, "USER_ID": "who", "EPSILON": EPSILON}
+        return written(name, tmp_path, **public() | private | options)
 
     return run
 
@@ -148,9 +166,25 @@ NEIGHBOURS = {
 
 
 @pytest.mark.parametrize("case", NEIGHBOURS)
+@each_algorithm
 def test_replay(publish, case):
     count, extra = NEIGHBOURS[case]
     check_replay(publish, crowd(count), extra + crowd(count)[::-1], EPSILON)
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_the_replay_sees_a_person_spend_most_of_epsilon_and_no_more(publish):
+    assert check_replay(publish, crowd(300), [*crowd(300), EVERYTHING], EPSILON) > 0.7 * EPSILON
+
+
+@pytest.mark.parametrize("release", ["query", "population"])
+def test_replay_without_declared_priorities(publish):
+    check_replay(
+        lambda people: publish(people, KEY_FIELD=None),
+        crowd(300),
+        [*crowd(300), EVERYTHING],
+        EPSILON,
+    )
 
 
 def test_replay_with_a_rule_at_its_threshold(publish):
@@ -176,7 +210,7 @@ def audit(publish):
     """Audit each table of a run on its own, by drawing its noise many times for two neighbours."""
     add_noise, trues = Gate._add_noise, []
     with recording() as tape:
-        publish(crowd(300))
+        publish(crowd(700))
     with replaying(tape, np.inf), pytest.MonkeyPatch.context() as patch:
         replay = Gate._add_noise
         patch.setattr(
@@ -184,7 +218,7 @@ def audit(publish):
             "_add_noise",
             lambda g, true, scales: (trues.append((g, true)), replay(g, true, scales))[1],
         )
-        publish([*crowd(300), ((9000, 0), *EVERYTHING[1:])])
+        publish([*crowd(700), ((9000, 0), *EVERYTHING[1:])])
     draws, bounds = 20_000, []
     for table, (before, scales, _), (guard, after) in zip(
         trues[0][0].released, tape.releases, trues, strict=True
@@ -207,12 +241,14 @@ def audit(publish):
     return bounds
 
 
-def test_audit_of_each_table(publish):
-    bounds = audit(publish)
-    assert len(bounds) == 9
+@pytest.mark.parametrize(("release", "tables"), [("query", 10), ("population", 8), ("wards", 3)])
+def test_audit_of_each_table(publish, tables):
+    bounds = audit(lambda people: publish(people, KEY_FIELD=None))
+    assert len(bounds) == tables
     assert max(bounds) > 0.8  # the audit has power
 
 
+@each_algorithm
 def test_halved_noise_fails_the_audit(publish, monkeypatch):
     sampler = gate.discrete_laplace
     monkeypatch.setattr(
@@ -222,6 +258,7 @@ def test_halved_noise_fails_the_audit(publish, monkeypatch):
         audit(publish)
 
 
+@each_algorithm
 def test_halved_scales_fail_the_replay(publish, monkeypatch):
     scale = gate.exact_scale
     monkeypatch.setattr(gate, "exact_scale", lambda *arguments: scale(*arguments) // 2)
@@ -245,6 +282,7 @@ def test_skipped_empty_cells_fail_the_sampler_test(monkeypatch):
     assert not empty_cells_get_noise()
 
 
+@each_algorithm
 def test_a_repeated_id_counted_twice_fails_the_replay(publish, monkeypatch):
     merge = users.merge_rows
     monkeypatch.setattr(
@@ -252,6 +290,26 @@ def test_a_repeated_id_counted_twice_fails_the_replay(publish, monkeypatch):
     )
     with pytest.raises(PrivacyViolation, match="loss"):
         check_replay(publish, crowd(300), crowd(300) + MANY_ROWS[:2], EPSILON)
+
+
+@pytest.mark.parametrize("release", ["wards"])
+def test_overlaps_that_are_not_paid_for_fail_the_replay(publish, monkeypatch):
+    scale = gate.exact_scale
+    monkeypatch.setattr(gate, "exact_scale", lambda most, part: scale(-(-most // 3), part))
+    with pytest.raises(PrivacyViolation, match="loss"):
+        check_replay(publish, crowd(300), [*crowd(300), EVERYTHING], EPSILON)
+
+
+@pytest.mark.parametrize("release", ["positions"])
+def test_weights_scaled_to_the_true_total_fail_the_replay(publish, monkeypatch):
+    def tidy(guard, *arguments):
+        found = populate(guard, *arguments)
+        found.crowd.people.weight[:] *= len(guard._records.spot) / found.crowd.people.weight.sum()
+        return found
+
+    monkeypatch.setattr(private_population, "populate", tidy)
+    with pytest.raises(PrivacyViolation, match=r"outputs differ.*OUTPUT"):
+        check_replay(publish, crowd(300), [*crowd(300), EVERYTHING], EPSILON)
 
 
 def test_the_papers_literal_mechanism_fails_the_replay(publish, monkeypatch):

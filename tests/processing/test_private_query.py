@@ -285,14 +285,3 @@ def test_the_report_is_whole_and_keeps_names_as_text():
     ):
         assert part in page
     assert "epsilon = 0.5" in opened(found["VORONOI"]).metadata().abstract()
-
-
-def test_the_preview_spends_nothing_and_says_that_it_is_confidential(ledger):
-    page = Path(
-        run("previewprivacy", ..., **inputs(two_villages(), TRIALS=1, EPSILON=3))["REPORT"]
-    ).read_text(encoding="utf-8")
-    assert page.count("<svg") == 3
-    assert page.count("<circle") == 3 * 7
-    assert "Confidential" in page
-    assert "outside the guarantee" in page
-    assert ledger.entries() == []

@@ -16,8 +16,8 @@ from ..preferences.completion import NO_SHARE
 from ..progress import SILENT, Progress
 from .estimate import Estimates
 from .gate import Gate, NoisyTable
-from .headcount import count_heads
-from .noise import error_bound
+from .headcount import HEADCOUNT, count_heads
+from .noise import error_bound, variance
 from .records import Records
 from .zones import Zones
 
@@ -64,16 +64,27 @@ def count_in_polygons(
 
 
 def count_in_catchments(
-    gate: Gate[Records], voronoi: Voronoi, places: int, asked: int, max_cost: float = np.inf
+    gate: Gate[Records], voronoi: Voronoi, places: Ints, asked: int, max_cost: float = np.inf
 ) -> ZoneCounts:
-    """Spend the gate's whole budget on each place's people: those for whom it is the cheapest."""
+    """Spend the gate's whole budget on some places' people: those for whom each is the cheapest.
+
+    `places` are owners in `voronoi`, in rising order.
+    """
 
     def locate(records: Records) -> Records:
         owner, cost = voronoi.at(np.maximum(records.spot, 0))
-        within = (records.spot != NOWHERE) & (cost <= max_cost)
-        return replace(records, group=np.where(within, owner, -1)[:, None])
+        within = (records.spot != NOWHERE) & (cost <= max_cost) & np.isin(owner, places)
+        return replace(records, group=np.where(within, np.searchsorted(places, owner), -1)[:, None])
 
-    return _count(gate, locate, np.ones(places, dtype=np.int64), asked)
+    return _count(gate, locate, np.ones(len(places), dtype=np.int64), asked)
+
+
+def expected_margins(epsilon: float, asked: int) -> tuple[float, float]:
+    """Return the 95% margins of a zone's people, and of the yeses behind a share of a half."""
+    left = epsilon * float(1 - HEADCOUNT)
+    people = left * float(PEOPLE_PART) if asked else left
+    answers = variance(np.array(asked / (left - people))) if asked else 0.0
+    return float(error_bound(np.array(1 / people))), float(DEVIATIONS * np.sqrt(answers / 2))
 
 
 def _count(
@@ -108,10 +119,12 @@ def _count_answers(
 ) -> tuple[Estimates, bool]:
     def each_answer(records: Records) -> tuple[Ints, Ints]:
         zone, answer = records.group[:, :, None], records.users.answers.stated()[:, None, :]
-        cells = (zone.astype(np.int64) * asked + np.arange(asked)) * 2 + answer
+        cells = ((zone * asked + np.arange(asked, dtype=np.int32)) * 2 + answer).astype(np.int32)
         cells[(zone < 0) | (answer == UNKNOWN)] = -1
         shape = len(cells), deepest * asked
-        return cells.reshape(shape), np.broadcast_to(worth[zone], cells.shape).reshape(shape)
+        return cells.reshape(shape), np.broadcast_to(
+            worth.astype(np.int8)[zone], cells.shape
+        ).reshape(shape)
 
     name, cells = "Yeses and noes for each item in each zone", len(worth) * asked * 2
     table = gate.count(name, gate.left, cells, each_answer, deepest * asked)

@@ -35,7 +35,7 @@ SMOOTHING_POWER = 0.4  # a mean below the arithmetic one keeps people out of emp
 LEAST_LUMPINESS = 0.05
 INNER_LUMPS = 0.3  # the part of the lumpiness between cells that is also found within one
 NOBODY_AT_ALL = 1e-3  # people: stands for an empty table, so that shares stay defined
-TAILS = 0.04, 0.96
+TAILS, NINE_IN_TEN = (0.04, 0.96), 1.75  # the second is the same in standard deviations
 
 
 @dataclass(frozen=True)
@@ -71,6 +71,20 @@ class Density:
         """Each atom's share of its cell's people; of its roads, if the cell seems empty."""
         return _within(self.cell, self.people + 1e-12 * self.atoms.exposure)
 
+    def margin(self, cells: int) -> tuple[float, float]:
+        """Return the people in a square zone of so many typical cells, and their usual margin."""
+        weight = self.by_cell + 1e-12
+        people, noise = (
+            float(np.average(each, 0, weight)) for each in (self.by_cell, self.variance)
+        )
+        # The border cuts 4 sqrt(cells) of them, at shares p for which p (1 - p) averages a sixth.
+        at_border = 4 * np.sqrt(cells) / 6 * self._scatter(np.array(people))
+        return cells * people, float(NINE_IN_TEN * np.sqrt(cells * noise + at_border))
+
+    def _scatter(self, people: Counts) -> Floats:
+        """A cut cell's people fall on either side by chance, and in lumps."""
+        return people + INNER_LUMPS * self.lumpiness * people**2
+
     def in_zones(self, roads: Stretches, count: int) -> Estimates:
         """Estimate the whole people on each owner's roads, with intervals that hold 9 in 10."""
         if not len(roads.owner):
@@ -85,8 +99,7 @@ class Density:
         where = roads.owner[stretch[owned]], self.cell[atom[owned]]
         pairs = coo_array((piece[owned], where), shape=(count, len(self.variance))).tocsr().tocoo()
         zone, share, people = pairs.row, np.minimum(pairs.data, 1), self.by_cell[pairs.col]
-        # A cut cell's people fall on either side by chance, and in lumps.
-        at_border = share * (1 - share) * (people + INNER_LUMPS * self.lumpiness * people**2)
+        at_border = share * (1 - share) * self._scatter(people)
         variance = np.bincount(zone, share**2 * self.variance[pairs.col] + at_border, count)
         return _whole_people(np.bincount(zone, share * people, count), variance)
 
@@ -113,7 +126,7 @@ def map_density(
 
     wanted = np.clip(heads.placed / region_scale / REGION_SCALES, FEWEST_REGIONS, MOST_REGIONS)
     region = atoms.split(int(wanted), exposure, progress.part(0, 0.25))
-    regions = count("2: people in each region", shares[0], region)
+    regions = count("People in each region", shares[0], region)
     total, total_variance = _total((heads.placed, heads.variance), regions)
     rough = _summing_to(_estimate(atoms, region, regions).people, total, exposure)
 
@@ -124,7 +137,7 @@ def map_density(
     for _ in range(ROAD_ROUNDS):
         progress.at(0.7)
         cell = atoms.follow_roads(cell, weight)
-    cells = count("2: people in each cell", shares[1], cell)
+    cells = count("People in each cell", shares[1], cell)
     progress.at(0.85)
     fine = _estimate(atoms, cell, cells, np.bincount(cell, rough))
 

@@ -59,7 +59,7 @@ def measure_distances(
         ratio = np.minimum(records.distance / expected.mean[records.group], 2)
         return records.group, np.rint(STEPS * (ratio - 1)).astype(np.int64)
 
-    name = "4: distances, in % of the expected mean"
+    name = "Distances, in % of the expected mean"
     table = gate.count(name, share, len(parts), steps, STEPS, parts)
     # From here on, distances are in expected means.
     people, prior = STEPS * np.maximum(size, 1), 1 - expected.beyond / expected.mean

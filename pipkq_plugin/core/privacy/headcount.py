@@ -42,9 +42,9 @@ def count_heads(gate: Gate[Records], share: Fraction = HEADCOUNT) -> Headcount:
 
     `share` is less than `MOST_FOR_A_MISTAKE`, and the rest of that pays for a recount in doubt.
     """
-    tables = [gate.count("1: people, by whether their row is usable", share, 3, _state)]
+    tables = [gate.count("People, by whether their row is usable", share, 3, _state)]
     if _causes(tables, SUSPECT) and not _causes(tables, CERTAIN):
-        name = "1: a recount, as many rows seemed unusable"
+        name = "A recount, as many rows seemed unusable"
         tables.append(gate.count(name, MOST_FOR_A_MISTAKE - share, 3, _state))
     for cause in _causes(tables, CERTAIN):
         raise PipkqError(

@@ -116,7 +116,7 @@ def _count_items(gate: Gate[Records], share: Fraction, asked: int, people: float
         cells = records.users.answers.stated().astype(np.int64)
         return np.where(cells == UNKNOWN, -1, cells * asked + np.arange(asked)), 1
 
-    table = gate.count("1: yeses and noes for each item", share, 2 * asked, each_answer, asked)
+    table = gate.count("Yeses and noes for each item", share, 2 * asked, each_answer, asked)
     seen, noise = table.values.reshape(2, asked) / people, float(table.variance[0]) / people**2
     has_noes = bool(seen[NO].sum() > 2 * np.sqrt(asked * noise) and seen[NO].max() > NO_SHARE)
     answered: Floats = np.ones(asked)
@@ -144,9 +144,7 @@ def _recount_leaders(
         said_yes = records.users.answers.stated()[:, leaders] == YES
         return np.arange(len(leaders)), np.where(said_yes, 1, -1)
 
-    table = gate.count(
-        "1: yeses for the leading items", share, len(leaders), yes_or_not, len(leaders)
-    )
+    table = gate.count("Yeses for the leading items", share, len(leaders), yes_or_not, len(leaders))
     seen, noise = 0.5 + table.values / (2 * people), table.variance / (2 * people) ** 2
     support[leaders] = blend(support[leaders], margins.noise, seen, noise)
     answered = np.clip(support, margins.answered, 1)
@@ -163,7 +161,7 @@ def _count_pairs(gate: Gate[Records], share: Fraction, margins: _Margins, people
         sign = sign.astype(np.int8)
         return np.arange(len(one)), sign[:, one] * sign[:, other]
 
-    table = gate.count("1: agreement on each pair of items", share, len(one), agreement, len(one))
+    table = gate.count("Agreement on each pair of items", share, len(one), agreement, len(one))
     both, mean = people * margins.answered[one] * margins.answered[other], 2 * margins.rate - 1
     spread = np.sqrt((1 - mean[one] ** 2) * (1 - mean[other] ** 2))
     seen = (table.values / both - mean[one] * mean[other]) / spread

@@ -143,7 +143,7 @@ def group_privately(
     reach = Reach.of(group[served], distance[served], crowd.people.weight[served], len(keys))
     parts = group_shares(allocation, survey.shares[keys] * everyone)
     counted = gate.count(
-        "4: people in each group", share["sizes"], len(keys), lambda r: (r.group, 1), 1, parts
+        "People in each group", share["sizes"], len(keys), lambda r: (r.group, 1), 1, parts
     )
     crowd, sizes = agree_with_sizes(crowd, group, counted)
     voters = Voters(keys, network.space_at(centres), sizes.estimate)

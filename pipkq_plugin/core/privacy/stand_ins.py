@@ -95,7 +95,7 @@ def give_keys(
         own = atoms.part_at(district, records.spot)
         return np.where(own < 0, -1, own * key_count + records.key), 1
 
-    name = "2: people in each district, by priority"
+    name = "People in each district, by priority"
     table = gate.count(name, share, count * key_count, in_district)
     noisy, noise = table.values.reshape(count, key_count).astype(float), float(table.variance[0])
     weight = crowd.density.people + 1e-12

@@ -105,7 +105,7 @@ def count_tastes(
         cells = np.where(group >= 0, pool[group] * asked + item, -1)
         return cells, np.where(records.matters[:, :asked], cast, -cast)
 
-    name = "3: votes on each item, by pooled groups"
+    name = "Votes on each item, by pooled groups"
     table = gate.count(name, share, len(pool_key) * asked, votes, purse)
     usual = [
         _cast(purse, item != key, survey.abstains).mean(axis=0) for key in range(len(survey.shares))

@@ -13,7 +13,7 @@ from ..network.earth import Frame, space_to_lonlat
 from ..progress import Progress
 
 SLIVER = 0.005  # of the smaller zone's area: an overlap up to this is a fault of drawing
-MOST_LAYERS = 64
+MOST_LAYERS = 16
 NEAR = 10.0  # degrees: a person further than this from the zones' middle and edges is misplaced
 
 

@@ -72,7 +72,7 @@ def test_without_noise_any_zones_hold_their_own_people(shapes):
 
 
 def test_zones_that_overlap_without_end_are_refused():
-    with pytest.raises(PipkqError, match=r"^ZONES: they overlap more than 64"):
+    with pytest.raises(PipkqError, match=r"^ZONES: they overlap more than 16"):
         zones(*[(0, 0, 9, 9)] * 5000)
 
 
@@ -104,7 +104,7 @@ def test_catchments_go_by_road_and_end_at_the_greatest_cost():
     voronoi = Voronoi.around(graph, graph.node_at(places))
     held = records(TOWN, [(900, 0), (1100, 0), (2600, 600), (2000, 900), (9e5, 0)])
     for max_cost, people in ((np.inf, [1, 3]), (1000, [1, 2])):
-        found = count_in_catchments(gate(held, NO_NOISE), voronoi, 2, 0, max_cost)
+        found = count_in_catchments(gate(held, NO_NOISE), voronoi, np.arange(2), 0, max_cost)
         assert found.people.estimate.tolist() == people
 
 
