@@ -1,0 +1,70 @@
+"""The planning tools through the Python API."""
+
+import geopandas as gpd
+import numpy as np
+import pandas as pd
+import pytest
+import shapely
+
+from pipkq_plugin import api
+
+METRES = "+proj=tmerc +lat_0=60 +lon_0=25 +datum=WGS84"
+
+
+def frame(shapes, index=None, **columns):
+    return gpd.GeoDataFrame(columns, geometry=list(shapes), index=index, crs=METRES)
+
+
+def on_street(*xs, **columns):
+    return frame((shapely.Point(x, 0) for x in xs), **columns)
+
+
+@pytest.fixture(scope="module")
+def street():
+    return api.network(frame([shapely.LineString([(0, 0), (10_000, 0)])]))
+
+
+def test_the_matrix_is_a_frame_with_the_ids_as_they_came(street):
+    homes, shops = on_street(0, 50_000, index=["a", "b"]), on_street(300, 100, index=[2**60, 7])
+    table = api.odmatrix(roads=street, origins=homes, pois=shops).output
+    expected = pd.DataFrame(
+        {"origin_id": list("aabb"), "poi_id": [7, 2**60] * 2, "cost": [100, 300, np.nan, np.nan]}
+    )
+    pd.testing.assert_frame_equal(table, expected, check_dtype=False)
+    for given in ({"origins": homes, "max_cost": 0}, {"origins": homes[:0]}):
+        empty = api.odmatrix(roads=street, pois=shops, **given).output
+        assert (len(empty), list(empty)) == (0, list(expected))
+
+
+def test_bands_take_a_list_of_breaks(street):
+    found = api.serviceareas(roads=street, pois=on_street(5000), breaks=[300, 100.5], merge=True)
+    assert found.lines.length.tolist() == pytest.approx([201, 399], abs=0.01)
+    assert found.areas.to_cost.tolist() == [100.5, 300]
+    assert found.areas.poi_id.isna().all()
+
+
+def test_the_score_shares_each_place_among_the_people_near_it(street):
+    homes = on_street(0, 1000, 2000, 50_000, people=[100, 300, 200, 1])
+    clinics = on_street(500, 1500, doctors=[2, 10], code=[11, 12])
+    given = {"weight_field": "people", "supply_field": "doctors", "poi_id": "code"}
+    found = api.access(roads=street, origins=homes, pois=clinics, max_cost=600, **given)
+    assert found.output.score[:3].tolist() == pytest.approx([2 / 400, 2 / 400 + 10 / 500, 10 / 500])
+    assert found.output.poi_id.fillna(0).tolist() == [11, 11, 12, 0]
+    assert found.places.people.tolist() == [400, 200]
+    assert found.places.demand.tolist() == [400, 500]
+
+
+def test_sites_under_both_goals(street):
+    given = {"roads": street, "origins": on_street(0, 100, 4000, 8000, 9000), "max_cost": 200}
+    given["candidates"] = on_street(50, 4000, name=["west", "middle"])
+    for goal, site, total, covered in (
+        (0, "middle", 16_900, 1),
+        ("most_covered", "west", 20_950, 2),
+    ):
+        found = api.choosesites(**given, candidate_id="name", goal=goal)
+        assert found.sites.site_id.tolist() == [site]
+        assert (found.total_cost, found.covered, found.gap) == pytest.approx(
+            (total, covered, 0), 1e-5
+        )
+    with pytest.raises(api.PipkqError, match=r"count.*3 is more than the 2"):
+        api.choosesites(**given, count=3)
