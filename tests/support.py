@@ -123,7 +123,9 @@ def algorithm(name):
 
 
 def output_names(name):
-    return [each.name() for each in algorithm(name).destinationParameterDefinitions()]
+    """Name the outputs but PAGE, which is slow to print and has tests of its own."""
+    names = [each.name() for each in algorithm(name).destinationParameterDefinitions()]
+    return [name for name in names if name != "PAGE"]
 
 
 def run(name, *outputs, log=None, context=None, **parameters):

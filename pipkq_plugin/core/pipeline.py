@@ -5,12 +5,13 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from .arrays import Floats, Ints
 from .grouping.groups import Chain, GroupingOptions, Groups, Weights, cluster_users
 from .network.places import PlacedGraph
 from .network.snapping import Snapper
-from .network.voronoi import Voronoi
+from .network.voronoi import Stretches, Voronoi
 from .preferences.completion import CompletionOptions, Preferences, complete_preferences
 from .privacy.allocation import Allocation
 from .privacy.gate import Gate
@@ -18,7 +19,7 @@ from .privacy.noise import RandomBytes
 from .privacy.plan import PrivateGroups, group_privately
 from .privacy.records import Records
 from .progress import SILENT, Progress
-from .selection.select import Selection, SelectionOptions, select_places
+from .selection.select import Selection, SelectionOptions, rank_candidates, select_places
 from .users import Users
 
 
@@ -45,11 +46,19 @@ class Query:
 
 @dataclass(frozen=True)
 class Choice:
-    """Stage 3's graph, whose origins are the centres, with its Voronoi diagram and its answer."""
+    """Stage 3's graph, whose origins are the centres, and its answer: empty if it was skipped."""
 
     placed: PlacedGraph
-    voronoi: Voronoi
-    selection: Selection | None
+    selection: Selection
+
+    @cached_property
+    def voronoi(self) -> Voronoi:
+        """The places' Voronoi diagram."""
+        return Voronoi.around(self.placed.graph, self.placed.place_node)
+
+    def stretches(self) -> Stretches:
+        """Cut the roads into the places' cells."""
+        return self.voronoi.stretches()
 
 
 @dataclass(frozen=True)
@@ -113,15 +122,13 @@ def choose_places(
     progress = progress.part(0, 1, "Stage 3: selecting places")
     spots, _ = query.snapper.attach(centres, progress.part(0, 0.02))
     placed = PlacedGraph.build(query.snapper.network, query.place_spots, spots)
-    progress.at(0.06)
-    voronoi = Voronoi.around(placed.graph, placed.place_node)
     if query.selection is None:
-        return Choice(placed, voronoi, None)
-    part = progress.part(0.15, 1)
-    selection = select_places(
-        placed, voronoi, query.criteria, radius, chains, query.selection, part, weights
+        return Choice(placed, rank_candidates(placed, [], {}, chains, {}, SelectionOptions()))
+    part = progress.part(0.06, 1)
+    return Choice(
+        placed,
+        select_places(placed, query.criteria, radius, chains, query.selection, part, weights),
     )
-    return Choice(placed, voronoi, selection)
 
 
 def choose_for(query: Query, groups: Groups, progress: Progress = SILENT) -> Choice:

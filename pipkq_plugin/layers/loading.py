@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
 from typing import Any
 
 from qgis.core import (
@@ -19,6 +19,7 @@ from qgis.core import (
 from ..assets import tr
 from ..core.privacy.provenance import Privacy, is_confidential
 from ..core.runs.outputs import Look
+from .labels import metadata_of
 from .locations import Location, location_of
 from .styles import apply_style, stacking_order
 
@@ -29,13 +30,15 @@ _RUNS: Counter[str] = Counter()
 class Loading:
     """How one run's layers join the project.
 
-    `people` are the project ids and locations of the raw rows behind a private run.
+    `people` are the project ids and locations of the raw rows behind a private run. The
+    `listeners` are told of each layer, and the name of its style, once it has loaded.
     """
 
     group: str
     look: Look
     privacy: Privacy
     people: Collection[str | Location] = ()
+    listeners: list[Callable[[QgsVectorLayer, str], None]] = field(default_factory=list)
 
     def prepare(
         self, context: QgsProcessingContext, destination: str, style: str, kind: Qgis.WkbType
@@ -58,7 +61,7 @@ class Loading:
             if not (isinstance(layer, QgsVectorLayer) and node.itemVisibilityChecked()):
                 continue
             is_people = layer.id() in self.people or location_of(layer) in self.people
-            if is_people or is_confidential(layer.metadata().abstract()):
+            if is_people or is_confidential(metadata_of(layer).abstract()):
                 node.setItemVisibilityChecked(False)
 
 
@@ -72,6 +75,9 @@ class _Styler(QgsProcessingLayerPostProcessorInterface):
 
     def postProcessLayer(self, layer: Any, context: Any, _feedback: Any) -> None:
         apply_style(layer, self._style, self._loading.look)
+        layer.setMetadata(metadata_of(layer))  # only the desktop's Add Layer reads a .qmd
+        for listener in self._loading.listeners:
+            listener(layer, self._style)
         project = layer.project() or context.project()
         if self._loading.privacy is Privacy.PRIVATE and project is not None:
             self._loading.hide_people(project)

@@ -19,6 +19,7 @@ from ..core.runs.request import Request
 from ..core.table import Table
 from ..layers.loading import Loading, new_group_name
 from ..layers.source import Source
+from . import page  # noqa: F401  (it registers its writer)
 from .arguments import Arguments, is_blank
 from .destinations import Destination
 from .preflight import check_destinations

@@ -20,6 +20,7 @@ from qgis.core import (
 
 from ..core.errors import PipkqError
 from ..core.files import obstacle
+from ..core.outputs.page import PageOutput
 from ..core.privacy.provenance import Privacy, claims_privacy, is_confidential
 from ..core.progress import SILENT
 from ..core.runs.outputs import LayerOutput
@@ -71,6 +72,9 @@ def check_destinations(
         replaces = not (destination.table or destination.appends)
         if path is not None and (reason := obstacle(path, replace=replaces)):
             raise destination.error(reason)
+        is_page = isinstance(destination.output, PageOutput)
+        if is_page and path is not None and path.suffix.lower() not in (".pdf", ".png"):
+            raise destination.error("give a file name that ends in .pdf or .png.")
         if isinstance(destination.output, LayerOutput):
             _keep_people_apart(destination, request, sources)
             _rehearse(destination, destination.output, sources)

@@ -34,6 +34,7 @@ from ..layers.geopackage import fill_geopackage, is_plain
 from ..layers.labels import metadata_of, relabel_loaded, remove_old_label, store_metadata
 from ..layers.loading import Loading
 from ..layers.source import Source
+from ..layers.stored_styles import store_style
 from .destinations import Destination
 
 SPREADSHEET_TEXT = (".csv", ".tsv")
@@ -94,6 +95,8 @@ def _layer(
     written, rows = _fill(destination, delivery, kind, first, batches, progress)
     abstract = outcome.abstract(output, first if len(first) == rows else None)
     _confirm_and_label(destination, delivery, written, rows, abstract)
+    if destination.provider == "ogr" and not destination.appends:
+        store_style(Path(destination.uri), written, output.style, outcome.results.look)
     delivery.loading.prepare(delivery.context, written, output.style, kind)
     return written
 

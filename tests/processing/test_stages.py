@@ -45,6 +45,7 @@ def test_table_5_of_the_paper():
         HIGHER_FIELDS=["taste", "environment", "service"],
         LOWER_FIELDS=["price"],
         RELAXATION=0,
+        ORDER=0,
     )
     assert rows(found["RESULTS"], "poi_id", "tier", "cost") == [
         (3, 1, 5),
@@ -65,7 +66,7 @@ def test_table_5_of_the_paper():
 def test_the_stages_chained_through_files_equal_the_exact_query(tmp_path, options):
     inputs = sample() | options
     inputs["USERS"] = reproject(inputs["USERS"], "EPSG:4326")
-    whole = run("exactquery", "CLUSTERS", "MEMBERS", "RESULTS", "ROUTES", **inputs)
+    whole = run("exactquery", "CLUSTERS", "MEMBERS", "RESULTS", "LINKS", "ROUTES", **inputs)
     fields = ["price", "service", "environment", "taste"]
     first = run(
         "completepreferences", **inputs, PREFERENCE_FIELDS=fields, OUTPUT=str(tmp_path / "1.gpkg")

@@ -100,7 +100,7 @@ def best_matches(
     costs = {p: cost for p, cost in costs.items() if cost <= ordered[: 2 * pool * k][-1]}
 
     share = {item: weight / sum(weights.values()) for item, weight in weights.items()}
-    aversion = 0.08 + 0.2 * share.get("distance", 0)
+    aversion = 0.08 + 0.6 * share.get("distance", 0) ** 2
     match = {
         p: sum(s * (1 if i == "distance" else merit(criteria[i], p)) for i, s in share.items())
         / (1 + aversion * (cost / reach) ** 2)

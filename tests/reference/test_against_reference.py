@@ -83,7 +83,7 @@ def test_voronoi_cells(seed):
 def test_exact_query_places_and_users_per_cell(seed, either_search):
     made, dice = town(seed, places=45), random.Random(seed)
     k, pool, relaxation = dice.choice([1, 3, 8]), dice.choice([1, 2]), dice.choice([0, 0.1, 0.6])
-    limit, order = LIMITS[made.strategy] if seed % 4 == 0 else None, seed // 3 % 2
+    limit, order = LIMITS[made.strategy] if seed % 4 == 0 else None, seed // 3 % 3
     found = run(
         "exactquery",
         ...,
@@ -100,16 +100,23 @@ def test_exact_query_places_and_users_per_cell(seed, either_search):
     centres = coordinates(found["CLUSTERS"])
     reference = made.reference(*centres)
     owners, spread, expected = Owners(reference, made.places), selection.spreads(made.criteria), []
-    for centre, (group, radius, chain) in zip(
-        centres, rows(found["CLUSTERS"], "cluster_id", "radius_m", "chain"), strict=True
-    ):
-        costs = selection.candidates(
-            reference, owners, made.places, centre, radius, pool * k, limit or math.inf
-        )
-        best = selection.answer(
-            costs, made.criteria, spread, chain.split(","), k, relaxation, order
-        )
-        expected += [(group, place, tier, close(cost, made.strategy)) for place, tier, cost in best]
+    groups = rows(found["CLUSTERS"], "cluster_id", "radius_m", "chain", "weights")
+    on_road = sum(reference.node[point] is not None for point in made.places.values())
+    for centre, (group, radius, names, stored) in zip(centres, groups, strict=True):
+        chain, most = names.split(","), limit or math.inf
+        if order == 2:
+            weights = {item: float(n) for item, n in (e.split("=") for e in stored.split(","))}
+            costs = dict(reference.nearest(centre, made.places, len(made.places), most))
+            least_reach = 10.0**-reference.decimals
+            best = selection.best_matches(
+                costs, made.criteria, chain, weights, k, pool, relaxation, on_road, least_reach
+            )
+        else:
+            costs = selection.candidates(
+                reference, owners, made.places, centre, radius, pool * k, most
+            )
+            best = selection.answer(costs, made.criteria, spread, chain, k, relaxation, order)
+        expected += [(group, row[0], row[1], close(row[2], made.strategy)) for row in best]
     assert rows(found["RESULTS"], "cluster_id", "poi_id", "tier", "cost") == expected
 
     owned = [owners.at_node(reference.node[person])[1] for person in made.people]

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ..arrays import XY, Array, Floats, Ints, Labels, Metres, Space, Spots, mean_by, sum_by
+from ..arrays import XY, Array, Floats, Ints, Labels, Metres, Rows, Space, Spots, mean_by, sum_by
 from ..network.costs import pair_costs
 from ..network.graph import Graph
 from ..network.network import NOWHERE, merge_close
@@ -63,6 +63,17 @@ class Groups:
     mean_distance: Metres
     weights: Weights = field(default_factory=dict)
 
+    def take(self, rows: Rows) -> Groups:
+        """Return the given rows."""
+        return Groups(
+            self.xy[rows],
+            self.size[rows],
+            [self.chains[row] for row in rows.tolist()],
+            self.radius[rows],
+            self.mean_distance[rows],
+            {item: weight[rows] for item, weight in self.weights.items()},
+        )
+
 
 @dataclass(frozen=True)
 class Grouping:
@@ -112,6 +123,15 @@ def weigh_items(items: tuple[str, ...], keys: Ints, shares: Floats) -> Weights:
     `shares` is (groups, items): the share of the group to whom the item matters.
     """
     return _by_item(items, double_keys(shares, keys))
+
+
+def weights_from_chains(chains: Sequence[Chain]) -> Weights:
+    """Weigh each chain's key 2 and its other items 1, for groups that have nothing better."""
+    items = dict.fromkeys(item for chain in dict.fromkeys(chains) for item in chain)
+    return {
+        item: np.array([(item in chain) + (item == chain[0]) for chain in chains], dtype=float)
+        for item in items
+    }
 
 
 def pool_tastes(

@@ -8,12 +8,14 @@ from .. import limits
 from ..runs.parameters import Choice, Integer, Number, Parameters
 from ..runs.request import Request
 from ..selection.select import Order, SelectionOptions
+from .names import POI_NAME
 from .trips import MAX_COST, K, max_cost
 
 POOL = Integer(
     "POOL",
     "Candidate pool (times k)",
-    "This many times k of the cheapest places are always candidates.",
+    "This many times k of the cheapest places are always candidates, and twice as many for a "
+    "best match. A larger pool makes a long trip count for less.",
     default=SelectionOptions.pool,
     least=1,
     most=limits.POOL,
@@ -30,12 +32,18 @@ RELAXATION = Number(
 )
 ORDER = Choice(
     "ORDER",
-    "Order within a tier",
-    "With many priorities few places are beaten, and this decides most of the answer.",
-    options={"nearest": "Nearest first", "preference": "By preference"},
+    "How places are ranked",
+    "Best match weighs what the group cares about against the trip. The other two list all the "
+    "unbeaten places first, and may reach as far as the group's radius.",
+    options={
+        "nearest": "Unbeaten places, nearest first",
+        "preference": "Unbeaten places, by preference",
+        "best_match": "Best match",
+    },
+    default=int(SelectionOptions.order),
     advanced=True,
 )
-PARAMETERS: Parameters = (K, POOL, RELAXATION, replace(MAX_COST, advanced=True), ORDER)
+PARAMETERS: Parameters = (POI_NAME, K, POOL, RELAXATION, replace(MAX_COST, advanced=True), ORDER)
 
 
 def selection_options(request: Request) -> SelectionOptions:

@@ -5,8 +5,10 @@ from __future__ import annotations
 import numpy as np
 
 from .. import limits
+from ..arrays import Floats
 from ..errors import PipkqError
 from ..grouping.groups import Chain, Groups
+from ..grouping.stored_weights import weights_from_text
 from ..parsing.values import cell_numbers, fold, map_distinct, quote
 from ..preferences.answers import DISTANCE
 from ..runs.parameters import Holds, Layer, Shape
@@ -51,5 +53,16 @@ def read_clusters(request: Request) -> tuple[Points, Groups]:
         np.full(len(table), np.nan) if name is None else cell_numbers(table[name].values)
         for name in map(table.header.find, ("size", "mean_m"))
     )
-    points = read_points(table, ids)
-    return points, Groups(points.xy, size, chains, metres, mean)
+    stored = table.header.find("weights")  # format 1 has none
+    cells = np.full(len(table), None) if stored is None else table[stored].values
+    points, weights = read_points(table, ids), weights_from_text(cells, chains, known)
+    return points, Groups(points.xy, size, chains, metres, mean, weights)
+
+
+def size_spans(request: Request) -> Floats | None:
+    """Return (groups, 2): the interval of each group's size, if CLUSTERS has them."""
+    table = request[CLUSTERS]
+    names = [name for name in map(table.header.find, ("size_lo", "size_hi")) if name is not None]
+    return (
+        np.column_stack([cell_numbers(table[n].values) for n in names]) if len(names) == 2 else None
+    )

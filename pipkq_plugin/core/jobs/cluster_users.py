@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..grouping.groups import cluster_users
 from ..inputs import groups, roads
 from ..inputs.completed import COMPLETED_USERS, read_completed
-from ..inputs.points import LeftOut, attach_points
+from ..inputs.points import attach_points
 from ..outputs.groups import CLUSTER_AREAS, CLUSTERS, MEMBERS, exact_group_makers
 from ..outputs.unmatched import UNMATCHED, unmatched_maker
 from ..progress import Progress
@@ -17,7 +17,8 @@ from ..runs.request import Request
 def run(request: Request, progress: Progress) -> Results:
     """Group the completed users."""
     users, preferences, weight = read_completed(request)
-    network, left_out = roads.load_network(request, progress.part(0, 0.3)), LeftOut(progress)
+    network = roads.load_network(request, progress.part(0, 0.3))
+    left_out = network.left_out(progress)
     spots, _ = attach_points(network.snapper, users, left_out, progress.part(0.3, 0.4))
     part = progress.part(0.4, 1, "Stage 2: grouping users")
     found, membership = cluster_users(

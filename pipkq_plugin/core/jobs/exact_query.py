@@ -4,46 +4,75 @@ from __future__ import annotations
 
 import numpy as np
 
+from ..inputs.names import PAGE_PARAMETERS
 from ..inputs.points import LeftOut, attach_points
 from ..inputs.query import EXACT_PARAMETERS, check_criteria, load_query
 from ..inputs.users import load_users
 from ..network.network import NOWHERE
-from ..outputs.groups import CLUSTER_AREAS, CLUSTERS, MEMBERS, cluster_ids, exact_group_makers
-from ..outputs.results import RESULTS, needs_selection, selection_makers
+from ..outputs.answer import Answer, needs_selection
+from ..outputs.groups import (
+    CLUSTER_AREAS,
+    CLUSTERS,
+    MEMBERS,
+    cluster_ids,
+    exact_group_makers,
+    people_column,
+)
+from ..outputs.page import PAGE
+from ..outputs.results import LINKS, RESULTS, Shortlists
 from ..outputs.routes import ROUTES
 from ..outputs.unmatched import UNMATCHED, unmatched_maker
 from ..outputs.voronoi import VORONOI, VORONOI_AREAS, voronoi_makers
 from ..pipeline import exact_query
 from ..progress import Progress
+from ..reports.findings_section import findings_section
+from ..reports.page import page, paragraph
 from ..runs.job import Job
-from ..runs.outputs import Look, Results
+from ..runs.outputs import ReportOutput, Results
 from ..runs.request import Request
-from ..table import Column, integers
+from ..table import Column
+
+REPORT = ReportOutput(
+    "REPORT", "Report (confidential)", "Each group, what it cares about, its places and why."
+)
+WARNING = (
+    "Confidential: this was worked out from real people, with no noise, and a small group's "
+    "centre can be somebody's home. To publish, run the private query."
+)
 
 
 def run(request: Request, progress: Progress) -> Results:
     """Complete, group and select."""
     left_out, select = LeftOut(progress), needs_selection(request)
     query, network, places = load_query(request, left_out, progress.part(0, 0.2), select=select)
+    left_out.sets += network.unmatched
     table = load_users(request, left_out, progress.part(0.2, 0.25))
     spots, _ = attach_points(query.snapper, table.points, left_out, progress.part(0.25, 0.3))
-    answer = exact_query(query, table.users, spots, progress.part(0.3, 1))
-    groups, choice, membership = answer.groups, answer.choice, answer.membership
-    if choice.selection is not None:
+    exact = exact_query(query, table.users, spots, progress.part(0.3, 1))
+    groups, choice, membership = exact.groups, exact.choice, exact.membership
+    on_road, weight = spots != NOWHERE, table.users.weight
+    left_out.add(table.points.take(on_road & (membership < 0)), "a weight of 0")
+    if select:
         unserved = (membership >= 0) & ~np.isin(membership, choice.selection.origin)
         left_out.add(table.points.take(unserved), "no place in reach of the group")
 
     def count_users(_: object) -> list[Column]:
-        owner, _ = choice.voronoi.at(spots[spots != NOWHERE])
-        return [integers("users", np.bincount(owner[owner >= 0], minlength=len(places.points)))]
+        owner, _ = choice.voronoi.at(spots[on_road])
+        people = None if weight is None else weight[on_road][owner >= 0]
+        return [people_column("users", np.bincount(owner[owner >= 0], people, len(places.points)))]
 
+    lists = Shortlists(request, network, places, groups, choice.selection, cluster_ids(groups))
+    answer = Answer(lists, choice.placed)
     makers = (
-        exact_group_makers(network, groups, table.points, answer.preferences, membership)
-        | selection_makers(choice, cluster_ids(groups), groups, places, network.crs)
-        | voronoi_makers(network, choice.voronoi.stretches, places.points, count_users)
+        exact_group_makers(network, groups, table.points, exact.preferences, membership)
+        | answer.makers()
+        | voronoi_makers(network, choice.stretches, places.points, count_users)
         | unmatched_maker(left_out, network.crs)
     )
-    return Results(makers, Look(answer.preferences.items, network.cost))
+    makers[REPORT.id] = lambda _: page(
+        "Exact query report", paragraph(WARNING, "warning"), findings_section(answer.findings())
+    )
+    return Results(makers, answer.look)
 
 
 JOB = Job(
@@ -59,8 +88,20 @@ JOB = Job(
         "The users need a position and, for each criterion, a column of the same name that holds "
         "yes, no or nothing. Blanks are filled in from association rules.",
     ),
-    parameters=EXACT_PARAMETERS,
-    outputs=(VORONOI, CLUSTERS, RESULTS, MEMBERS, VORONOI_AREAS, CLUSTER_AREAS, ROUTES, UNMATCHED),
+    parameters=(*EXACT_PARAMETERS, *PAGE_PARAMETERS),
+    outputs=(
+        VORONOI,
+        CLUSTERS,
+        RESULTS,
+        LINKS,
+        MEMBERS,
+        REPORT,
+        PAGE,
+        VORONOI_AREAS,
+        CLUSTER_AREAS,
+        ROUTES,
+        UNMATCHED,
+    ),
     check=check_criteria,
     run=run,
 )

@@ -2,11 +2,17 @@
 
 from __future__ import annotations
 
+import numpy as np
+
+from ..inputs.names import PAGE_PARAMETERS
 from ..inputs.points import LeftOut
 from ..inputs.query import ALLOCATION, PRIVATE_PARAMETERS, check_criteria, load_query
 from ..inputs.users import USERS, load_users_quietly
+from ..outputs.answer import Answer, needs_selection
+from ..outputs.groups import cluster_ids
+from ..outputs.page import PAGE
 from ..outputs.private_groups import CLUSTER_AREAS, CLUSTERS, private_makers
-from ..outputs.results import RESULTS, needs_selection
+from ..outputs.results import LINKS, RESULTS, Shortlists
 from ..outputs.routes import ROUTES
 from ..outputs.voronoi import VORONOI, VORONOI_AREAS
 from ..privacy.allocation import Allocation
@@ -16,7 +22,7 @@ from ..privacy.spending import EPSILON_TOTAL
 from ..progress import Progress
 from ..reports.private_query import TOO_FEW, guarantee, query_report
 from ..runs.job import Job
-from ..runs.outputs import Look, ReportOutput, Results
+from ..runs.outputs import ReportOutput, Results
 from ..runs.request import Request
 
 REPORT = ReportOutput(
@@ -40,9 +46,14 @@ def run(request: Request, progress: Progress) -> Results:
     private, choice = query_privately(gate, query, items, asked, allocation, progress.part(0.3, 1))
     if private.too_few:
         progress.warn(TOO_FEW)
-    makers = private_makers(private, choice, places, network)
-    makers[REPORT.id] = lambda _: query_report(private, spending.epsilon, spending.total)
-    return Results(makers, Look(items, network.cost), guarantee(spending.epsilon))
+    groups, spans = private.groups, np.column_stack([private.sizes.low, private.sizes.high])
+    lists = Shortlists(request, network, places, groups, choice.selection, cluster_ids(groups))
+    answer = Answer(lists, choice.placed, spans, TOO_FEW if private.too_few else "")
+    makers = private_makers(private, choice, answer)
+    makers[REPORT.id] = lambda _: query_report(
+        private, answer.findings(), spending.epsilon, spending.total
+    )
+    return Results(makers, answer.look, guarantee(spending.epsilon))
 
 
 JOB = Job(
@@ -60,12 +71,14 @@ JOB = Job(
         "hundred users are needed at epsilon 1.",
         "Roads, places and parameters count as public, so they must not be derived from the users.",
     ),
-    parameters=PRIVATE_PARAMETERS,
+    parameters=(*PRIVATE_PARAMETERS, *PAGE_PARAMETERS),
     outputs=(
         VORONOI,
         CLUSTERS,
         RESULTS,
+        LINKS,
         REPORT,
+        PAGE,
         VORONOI_AREAS,
         CLUSTER_AREAS,
         ROUTES,

@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..inputs import places, roads, selection
+from ..inputs.names import PAGE_PARAMETERS
 from ..inputs.points import LeftOut
 from ..inputs.query import load_query
-from ..inputs.stages import CLUSTERS, read_clusters
-from ..outputs.results import RESULTS, selection_makers
+from ..inputs.stages import CLUSTERS, read_clusters, size_spans
+from ..outputs.answer import Answer
+from ..outputs.page import PAGE
+from ..outputs.results import LINKS, RESULTS, Shortlists
 from ..outputs.routes import ROUTES
 from ..pipeline import choose_places
 from ..progress import Progress
 from ..runs.job import Job
-from ..runs.outputs import Look, Results
+from ..runs.outputs import Results
 from ..runs.request import Request
 
 
@@ -22,12 +27,12 @@ def run(request: Request, progress: Progress) -> Results:
     (centres, groups), left_out = read_clusters(request), LeftOut(progress)
     query, network, pois = load_query(request, left_out, progress.part(0, 0.45), select=True)
     part = progress.part(0.45, 1)
-    choice = choose_places(query, centres.space, groups.radius, groups.chains, part)
-    if choice.selection is not None:
-        unserved = ~np.isin(centres.rows, choice.selection.origin)
-        left_out.add(centres.take(unserved), "no place in reach")
-    makers = selection_makers(choice, centres.id_column("cluster_id"), groups, pois, network.crs)
-    return Results(makers, Look(cost=network.cost))
+    choice = choose_places(query, centres.space, groups.radius, groups.chains, part, groups.weights)
+    groups, ids = replace(groups, xy=centres.xy_in(network.crs)), centres.id_column("cluster_id")
+    lists = Shortlists(request, network, pois, groups, choice.selection, ids)
+    left_out.add(centres.take(~np.isin(centres.rows, choice.selection.origin)), "no place in reach")
+    answer = Answer(lists, choice.placed, size_spans(request))
+    return Results(answer.makers(), answer.look)
 
 
 JOB = Job(
@@ -37,8 +42,8 @@ JOB = Job(
     tags="knn,nearest,skyline,dominance,rank,network,rar",
     help=(
         "Stage 3: finds each group's k best places by road, by the group's own priorities.",
-        "Places that no nearby place beats form tier 1, and so on. The answer is the first k by "
-        "tier, then cost.",
+        "A place's match weighs what the group cares about against the trip. No place is listed "
+        "above one that beats it, and each row says why it was chosen.",
         "It spends no privacy budget, and is as confidential as the groups that it is given. With "
         "a private query's groups, try any k or other places and publish the result.",
     ),
@@ -48,7 +53,8 @@ JOB = Job(
         *places.CRITERIA,
         CLUSTERS,
         *selection.PARAMETERS,
+        *PAGE_PARAMETERS,
     ),
-    outputs=(RESULTS, ROUTES),
+    outputs=(RESULTS, LINKS, ROUTES, PAGE),
     run=run,
 )

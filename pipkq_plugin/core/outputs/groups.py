@@ -4,19 +4,20 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..arrays import Ints
+from ..arrays import Array, Ints
 from ..grouping.centres import draw_circles
 from ..grouping.groups import Groups
+from ..grouping.stored_weights import weights_as_text
 from ..inputs.points import Points
 from ..inputs.roads import RoadNetwork
 from ..network.voronoi import NOBODY
 from ..preferences.completion import Preferences
 from ..runs.outputs import LayerOutput, Maker
 from ..runs.parameters import Shape
-from ..table import Column, Table, integers, point_table, reals, shape_table, texts
+from ..table import Column, Kind, Table, integers, point_table, reals, shape_table, texts
 from .preferences import people_table
 
-GROUP_COLUMNS = "cluster_id, size, key_pref, chain, radius_m, mean_m"
+GROUP_COLUMNS = "cluster_id, size, key_pref, chain, radius_m, mean_m, weights"
 CLUSTERS = LayerOutput(
     "CLUSTERS",
     "Groups",
@@ -50,15 +51,22 @@ def cluster_ids(groups: Groups) -> Column:
     return integers("cluster_id", np.arange(1, len(groups.size) + 1, dtype=np.int64))
 
 
+def people_column(name: str, people: Array) -> Column:
+    """Make a column of whole people, unless survey weights give fractions. NaN is null."""
+    is_whole = not (np.nan_to_num(people) % 1).any() and not (people >= 2**31).any()
+    return integers(name, people) if is_whole else reals(name, people.round(6))
+
+
 def group_columns(groups: Groups) -> list[Column]:
     """Return the fields that exact and private groups share."""
     return [
         cluster_ids(groups),
-        integers("size", groups.size),
+        people_column("size", groups.size),
         texts("key_pref", (chain[0] for chain in groups.chains)),
         texts("chain", map(",".join, groups.chains)),
         reals("radius_m", groups.radius),
         reals("mean_m", groups.mean_distance),
+        Column("weights", weights_as_text(groups.weights), Kind.TEXT),
     ]
 
 

@@ -5,8 +5,6 @@ from __future__ import annotations
 from dataclasses import replace
 
 from ..arrays import sum_by
-from ..inputs.places import Places
-from ..inputs.roads import RoadNetwork
 from ..network.voronoi import Stretches
 from ..pipeline import Choice
 from ..privacy.plan import PrivateGroups
@@ -14,7 +12,7 @@ from ..runs.outputs import Maker
 from ..runs.parameters import Shape
 from ..table import Column, integers, point_table, reals, shape_table
 from . import groups
-from .results import selection_makers
+from .answer import Answer
 from .voronoi import voronoi_makers
 
 _COLUMNS = f"{groups.GROUP_COLUMNS}, size_lo, size_hi, epsilon"
@@ -27,10 +25,9 @@ CLUSTER_AREAS = replace(
 )
 
 
-def private_makers(
-    private: PrivateGroups, choice: Choice, places: Places, roads: RoadNetwork
-) -> dict[str, Maker]:
+def private_makers(private: PrivateGroups, choice: Choice, answer: Answer) -> dict[str, Maker]:
     """Return the makers of all the layers."""
+    roads, places = answer.lists.roads, answer.lists.places
     found, crs = private.groups, roads.crs
     columns = [
         *groups.group_columns(found),
@@ -45,7 +42,7 @@ def private_makers(
 
     return {
         CLUSTERS.id: lambda _: point_table(columns, found.xy, crs),
-        **selection_makers(choice, groups.cluster_ids(found), found, places, crs),
-        **voronoi_makers(roads, choice.voronoi.stretches, places.points, estimate_users),
+        **answer.makers(),
+        **voronoi_makers(roads, choice.stretches, places.points, estimate_users),
         CLUSTER_AREAS.id: lambda part: shape_table(columns, private.catchments.draw(part), crs),
     }

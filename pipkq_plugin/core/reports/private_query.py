@@ -9,6 +9,8 @@ import numpy as np
 from ..privacy.noise import error_bound
 from ..privacy.plan import PrivateGroups
 from .charts import bar_chart
+from .findings import Findings
+from .findings_section import findings_section
 from .page import bullets, heading, page, paragraph, table
 
 CHARTED_GROUPS = 30
@@ -43,11 +45,12 @@ def budget_used(epsilon: float, total: float) -> str:
     )
 
 
-def query_report(private: PrivateGroups, epsilon: float, total: float) -> str:
+def query_report(private: PrivateGroups, findings: Findings, epsilon: float, total: float) -> str:
     """Write the page."""
     return page(
         "Private query report",
         paragraph(TOO_FEW, "warning") if private.too_few else "",
+        findings_section(findings),
         heading("To paste beside a published map"),
         paragraph(guarantee(epsilon), "note"),
         heading("What is protected"),

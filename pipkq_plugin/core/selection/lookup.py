@@ -51,16 +51,8 @@ def look_up_places(
     nearest = _nearest_groups(snapper, centres, keys, origin_spots[origins], progress.part(0, 0.2))
     origin, group = np.repeat(origins, len(names)), nearest.ravel()
     placed = PlacedGraph.build(network, place_spots, origin_spots[origin])
-    selection = select_places(
-        placed,
-        None,
-        criteria,
-        np.zeros(len(group)),
-        [groups.chains[row] for row in group.tolist()],
-        options,
-        progress.part(0.2, 1),
-        {item: weight[group] for item, weight in groups.weights.items()},
-    )
+    asked, radius, part = groups.take(group), np.zeros(len(group)), progress.part(0.2, 1)
+    selection = select_places(placed, criteria, radius, asked.chains, options, part, asked.weights)
     return Lookup(origin, group, selection)
 
 

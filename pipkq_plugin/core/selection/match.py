@@ -8,14 +8,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import CostArray, Floats, Rows
-from ..grouping.groups import Chain, Weights
+from ..grouping.groups import Chain, Weights, weights_from_chains
 from ..preferences.answers import DISTANCE
 from .merit import Scale
 
 # At a cost of x reaches, merit is divided by 1 + aversion * x**2. The square lets a short detour
 # go almost free and still rules out the far side of town. benchmarks/fit.py set these.
 LEAST_AVERSION = 0.08
-DISTANCE_AVERSION = 0.2  # more, times the share of the group's weight that is on distance
+# More, times the square of the share of the weight that is on distance: those who put it first
+# stay close to home, and those for whom it is one wish among several hardly lose by it.
+DISTANCE_AVERSION = 0.6
 DECIMALS = 9  # matches that agree this far are tied, whatever order their sums were taken in
 
 
@@ -74,14 +76,5 @@ class Matcher:
         return (merit / self._discount(group, cost / reach)[at]).round(DECIMALS)
 
     def _discount(self, group: Rows | int, reaches: Floats) -> Floats:
-        aversion = LEAST_AVERSION + DISTANCE_AVERSION * self.shares[DISTANCE][group]
+        aversion = LEAST_AVERSION + DISTANCE_AVERSION * self.shares[DISTANCE][group] ** 2
         return 1 + aversion * reaches**2
-
-
-def weights_from_chains(chains: Sequence[Chain]) -> Weights:
-    """Weigh each chain's key 2 and its other items 1."""
-    items = dict.fromkeys(item for chain in set(chains) for item in chain)
-    return {
-        item: np.array([(item in chain) + (item == chain[0]) for chain in chains], dtype=float)
-        for item in items
-    }

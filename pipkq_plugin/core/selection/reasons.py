@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array, CostArray, Floats, Ints, count_up, distinct
+from ..arrays import Array, CostArray, Floats, Ints, distinct
+from ..parsing.roads.options import CostWords, Strategy
+from ..preferences.answers import DISTANCE
 from .merit import Scale
 from .select import Selection
 
@@ -29,45 +30,23 @@ POOR_BELOW = 1 / 3  # merit
 # An item with one of these names, where lower is better, is spoken of as a price.
 PRICE_PHRASES = ("cheapest", "cheapest 10%", "cheapest 25%", "cheaper than most")
 PRICE_NAMES = frozenset({"price", "prices", "rent", "fee", "fees", "fare"})
-UNSAID = -1
-LEAST = {"m": 10, "min": 1}  # the smallest cost that is told apart from none
-
-
-@dataclass(frozen=True)
-class TripWords:
-    """How a cost is put in words: its unit (``m``, ``min`` or none) and, say, ``on foot``."""
-
-    unit: str = "m"
-    manner: str = "away"
-
-    def describe(self, cost: CostArray) -> tuple[list[str], Ints]:
-        """Return phrases for rounded costs, and which of them each cost takes."""
-        if self.unit == "m":
-            cost = np.where(cost < 995, cost.round(-1), cost.round(-2))
-        else:
-            cost = cost.round(0 if self.unit == "min" else 2)
-        amounts, kind = np.unique(cost, return_inverse=True)
-        return [f"{self._amount(n)} {self.manner}".strip() for n in amounts.tolist()], kind
-
-    def _amount(self, cost: float) -> str:
-        if self.unit == "m" and cost >= 1000:
-            return f"{cost / 1000:,.1f} km"
-        if self.unit:
-            return f"{cost:,.0f} {self.unit}" if cost else f"under {LEAST[self.unit]} {self.unit}"
-        return f"cost {cost:,.10g}"
+UNSAID, NEAREST = -1, -2
 
 
 def give_reasons(
-    selection: Selection, trip: TripWords, lower_is_better: Sequence[str] = ()
+    selection: Selection, words: CostWords, lower_is_better: Sequence[str] = (), ending: str = ""
 ) -> Array:
     """Return a sentence for each row, such as "Cheapest 10%, best 25% for quiet; 6 min on foot".
 
     It names the criteria that the group weighs most, in that order. The first is named however
-    the place does on it, so that a compromise shows, and the others only where it does well.
+    the place does on it, so that a compromise shows, unless distance weighs more. The others are
+    named only where it does well, and so is distance, as "the nearest".
+    `ending` follows the cost.
     """
-    matcher, rows = selection.matcher, count_up(len(selection.place))
-    items = [*matcher.criteria]
-    said = [np.full(len(rows), UNSAID, dtype=np.int64)]  # item * len(PHRASES) + grade
+    matcher, items = selection.matcher, [*selection.matcher.criteria]
+    on_distance = matcher.shares[DISTANCE][selection.origin]
+    is_nearest = selection.is_nearest & (on_distance >= LEAST_SHARE)
+    said = [np.where(is_nearest, NEAREST, UNSAID)]  # and then item * len(PHRASES) + grade
     if items:
         shares = np.array([matcher.shares[item] for item in items])
         places, place = np.unique(selection.place, return_inverse=True)
@@ -75,10 +54,14 @@ def give_reasons(
         heaviest = np.argsort(-shares, axis=0, kind="stable")[:MOST_ITEMS, selection.origin]
         for position, item in enumerate(heaviest):
             grade, share = grades[item, place], shares[item, selection.origin]
-            is_said = (share >= LEAST_SHARE) & (grade <= BETTER) if position else share > 0
+            is_said = (share >= LEAST_SHARE) & (grade <= BETTER)
+            if not position:
+                is_said |= (share > 0) & (share >= on_distance)
             said.append(np.where(is_said, item * len(PHRASES) + grade, UNSAID))
 
     def phrase(code: int) -> str:
+        if code == NEAREST:
+            return "the nearest"
         item, grade = items[code // len(PHRASES)], code % len(PHRASES)
         if item in lower_is_better and item.casefold() in PRICE_NAMES and grade <= BETTER:
             return PRICE_PHRASES[grade]
@@ -89,13 +72,20 @@ def give_reasons(
         ", ".join(phrase(code) for code in codes if code != UNSAID)
         for codes in np.array(said)[:, sample].T.tolist()
     ]
-    trips, trip_kind = trip.describe(selection.cost)
+    costs, trip_kind = np.unique(_rounded(selection.cost, words), return_inverse=True)
+    trips = [f"{words.amount(cost)} {ending}".strip() for cost in costs.tolist()]
     sample, sentence = distinct(kind * len(trips) + trip_kind)
     sentences = [
-        "; ".join(filter(None, (openings[opening], trips[ending])))
-        for opening, ending in zip(kind[sample].tolist(), trip_kind[sample].tolist(), strict=True)
+        "; ".join(filter(None, (openings[opening], trips[trip])))
+        for opening, trip in zip(kind[sample].tolist(), trip_kind[sample].tolist(), strict=True)
     ]
     return np.array([text[0].upper() + text[1:] for text in sentences], dtype=object)[sentence]
+
+
+def _rounded(cost: CostArray, words: CostWords) -> CostArray:
+    """Round to what a reader cares for: ten metres or a minute. A short trip never becomes none."""
+    step = {Strategy.METRES: 10, Strategy.MINUTES: 1}.get(words.strategy)
+    return cost if step is None else step * np.maximum(np.rint(cost / step), cost > 0)
 
 
 def _grades(scale: Scale, values: Floats) -> Ints:

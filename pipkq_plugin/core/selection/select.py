@@ -9,7 +9,7 @@ from enum import IntEnum
 import numpy as np
 
 from .. import limits
-from ..arrays import Floats, Ints, Metres, count_up, place_in_run
+from ..arrays import Bools, Floats, Ints, Metres, count_up, place_in_run
 from ..grouping.groups import Chain, Weights
 from ..network.nearest import Ranking
 from ..network.places import PlacedGraph
@@ -38,7 +38,7 @@ class SelectionOptions:
     pool: int = 5
     relaxation: float = 0.1
     max_cost: float = np.inf
-    order: int = Order.NEAREST
+    order: Order = Order.BEST_MATCH
 
 
 @dataclass(frozen=True)
@@ -51,18 +51,20 @@ class Selection(Ranking):
         1 for a place that no candidate beats, 2 for one that only those beat, and so on.
     match
         From 0 to 1.
+    is_nearest
+        Whether no candidate costs less.
     matcher
         The weights and scales behind the matches, from which reasons are given.
     """
 
     tier: Ints
     match: Floats
+    is_nearest: Bools
     matcher: Matcher
 
 
 def select_places(
     placed: PlacedGraph,
-    voronoi: Voronoi | None,
     criteria: Mapping[str, Floats],
     radius: Metres,
     chains: Sequence[Chain],
@@ -73,7 +75,7 @@ def select_places(
     """Reduce, refine and rank (algorithm 3) for the groups that are the origins of `placed`.
 
     `criteria` holds each place's values, signed so that lower is better, with NaN for missing.
-    Without `weights`, they follow from the chains. `voronoi` is the places' diagram, if at hand.
+    Without `weights`, they follow from the chains.
     """
     most_rows = len(chains) * min(options.k, len(placed.places))
     limits.check(most_rows, limits.ROWS, "rows of RESULTS", "Lower K, or form fewer groups.")
@@ -81,7 +83,7 @@ def select_places(
     if options.order == Order.BEST_MATCH:
         batches = cheapest_candidates(placed, WIDER_POOL * pool, options.max_cost, progress)
     else:
-        voronoi = voronoi or Voronoi.around(placed.graph, placed.place_node)
+        voronoi = Voronoi.around(placed.graph, placed.place_node)
         batches = reduced_candidates(placed, voronoi, radius, pool, options.max_cost, progress)
     return rank_candidates(placed, batches, criteria, chains, weights or {}, options)
 
@@ -97,7 +99,7 @@ def rank_candidates(
     """Refine and rank each batch of candidates, in its own stretch of the progress bar."""
     scales = dict(zip(criteria, map_on_threads(Scale.of, [*criteria.values()]), strict=True))
     matcher = Matcher.of(criteria, scales, chains, weights)
-    reach = np.zeros(len(chains))
+    reach, least = np.zeros((2, len(chains)))
     # Where places are few the pool holds them all, and the middle one says better what is far.
     usual = min(options.pool * options.k, len(placed.places) // 2 + 1)
 
@@ -105,6 +107,7 @@ def rank_candidates(
         yield Picks(count_up(0), count_up(0), np.empty(0), count_up(0))
         for batch, progress in batches:
             reach[batch.groups] = np.maximum(batch.cost_of_rank(usual), placed.graph.resolution)
+            least[batch.groups] = np.minimum.reduceat(batch.cost, batch.first[:-1])
             k, relaxation = options.k, options.relaxation
             if options.order == Order.BEST_MATCH:
                 yield from BestMatches(batch, matcher, chains, reach, k, relaxation).picks(progress)
@@ -116,4 +119,5 @@ def rank_candidates(
     order = np.argsort(group, kind="stable")
     group, place, cost = group[order], place[order], cost[order]
     match = matcher.match(group, place, cost, reach[group])
-    return Selection(group, place_in_run(group) + 1, place, cost, tier[order], match, matcher)
+    rank, is_nearest = place_in_run(group) + 1, cost == least[group]
+    return Selection(group, rank, place, cost, tier[order], match, is_nearest, matcher)

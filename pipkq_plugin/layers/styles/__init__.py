@@ -11,6 +11,7 @@ from pkgutil import iter_modules
 
 from qgis.core import Qgis, QgsVectorLayer
 
+from ...assets import tr
 from ...core.runs.outputs import Look
 from .symbols import Style
 
@@ -28,6 +29,8 @@ def apply_style(layer: QgsVectorLayer, style: str, look: Look = Look()) -> None:
         for name, alias in getattr(module, "aliases", dict)().items():
             if (index := layer.fields().indexOf(name)) >= 0:
                 layer.setFieldAlias(index, alias)
+    if look.cost and (index := layer.fields().indexOf("cost")) >= 0:
+        layer.setFieldAlias(index, tr("Cost ({})").format(look.cost))
     if layer.isSpatial() and style:
         _STYLES[style].paint(layer, look)
         layer.triggerRepaint()

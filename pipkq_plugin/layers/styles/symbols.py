@@ -11,24 +11,23 @@ from qgis.core import (
     QgsFillSymbol,
     QgsLineSymbol,
     QgsMarkerSymbol,
+    QgsProperty,
     QgsRendererCategory,
     QgsSingleSymbolRenderer,
     QgsSymbol,
+    QgsSymbolLayer,
     QgsVectorLayer,
 )
 from qgis.PyQt.QtGui import QColor
 
+from ...core.reports.palette import INK as INK  # noqa: PLC0414
+from ...core.reports.palette import PRIORITY_COLOURS as PRIORITY_COLOURS  # noqa: PLC0414
+from ...core.reports.palette import colours_of
 from ...core.runs.outputs import Look
 
-# Okabe and Ito's colours for people with colour blindness, then more for up to 16 items.
-PRIORITY_COLOURS = (
-    "#d55e00 #0072b2 #009e73 #cc79a7 #e69f00 #56b4e9 #f0e442 #555555 "
-    "#882255 #44aa99 #999933 #332288 #aa4499 #661100 #88ccee #117733"
-).split()
 CELL_COLOURS = (
     "#7fb2d6 #f2ac68 #8cc98a #c49fd1 #e58f8f #cfc266 #6cc7c2 #b89c86 #f0a6cd #9aa3ad".split()
 )
-INK = "#22303c"
 CROWD = 1000  # features, past which markers shrink and labels wait for a closer zoom
 
 
@@ -70,6 +69,11 @@ def make_symbol(
     return symbol
 
 
+def drive(part: QgsSymbolLayer, setting: QgsSymbolLayer.Property, expression: str) -> None:
+    """Let an expression, which must hold no user's text, decide one setting of a symbol."""
+    part.setDataDefinedProperty(setting, QgsProperty.fromExpression(expression))
+
+
 def plain(colour: str, size: float, shape: str = "circle") -> Painter:
     """Paint every feature alike."""
     return lambda layer, _: layer.setRenderer(
@@ -83,8 +87,12 @@ def categorise(
     """Colour by a field, with the values in `order` first."""
     present = {str(value) for value in layer.uniqueValues(layer.fields().indexOf(field))}
     categories = [
-        QgsRendererCategory(value, symbol(PRIORITY_COLOURS[number % len(PRIORITY_COLOURS)]), value)
-        for number, value in enumerate([*order, *sorted(present - set(order))])
-        if value in present
+        QgsRendererCategory(value, symbol(colour), as_plain_text(value))
+        for value, colour in colours_of(order, present).items()
     ]
     layer.setRenderer(QgsCategorizedSymbolRenderer(field, categories))
+
+
+def as_plain_text(text: str) -> str:
+    """Break up ``[%``, after which a legend or a layout's label would evaluate an expression."""
+    return text.replace("[%", "[\N{ZERO WIDTH SPACE}%")

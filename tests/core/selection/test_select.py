@@ -32,9 +32,7 @@ def test_best_matches_equal_brute_force(seed, any_path):
     centres, (chains, weights) = town.junctions(8), town.tastes(8)
     options = SelectionOptions(int(k), int(pool), relaxation, limit, Order.BEST_MATCH)
     placed = place(NETWORK, town.places, centres)
-    found = select_places(
-        placed, None, town.criteria, np.zeros(8), chains, options, weights=weights
-    )
+    found = select_places(placed, town.criteria, np.zeros(8), chains, options, weights=weights)
     for group, chain in enumerate(chains):
         own = {item: values[group] for item, values in weights.items()}
         costs = town.costs(centres[group], limit)
@@ -50,7 +48,7 @@ def test_tiers_of_the_whole_town_equal_brute_force(seed, order, any_path):
     town = Town(seed, places=40)
     centres, (chains, _) = town.junctions(3), town.tastes(3)
     placed, options = place(NETWORK, town.places, centres), SelectionOptions(6, 1, order=order)
-    found = select_places(placed, None, town.criteria, np.full(3, 5000.0), chains, options)
+    found = select_places(placed, town.criteria, np.full(3, 5000.0), chains, options)
     spread = reference.spreads(town.by_id)
     for group, chain in enumerate(chains):
         costs = town.costs(centres[group])
@@ -62,7 +60,7 @@ def first_on_the_street(metres, price, chain, radius=0.0):
     placed = place(STREET, [(x, 0) for x in metres], [(0, 0)])
     options = SelectionOptions(1, order=Order.BEST_MATCH)
     criteria = {"price": np.array(price, dtype=float)}
-    return select_places(placed, None, criteria, np.array([radius]), [chain], options).place[0]
+    return select_places(placed, criteria, np.array([radius]), [chain], options).place[0]
 
 
 def test_a_short_detour_is_worth_a_bargain_but_a_trip_across_town_is_not():
@@ -81,5 +79,5 @@ def test_those_who_put_distance_first_go_less_far_for_a_small_saving():
 def test_no_places_or_no_groups_give_no_rows(places, centres, order):
     placed, criteria = place(STREET, places, centres), {"price": np.ones(len(places))}
     radius, chains = np.zeros(len(centres)), [("price",)] * len(centres)
-    found = select_places(placed, None, criteria, radius, chains, SelectionOptions(order=order))
+    found = select_places(placed, criteria, radius, chains, SelectionOptions(order=order))
     assert len(found.place) == len(found.match) == 0

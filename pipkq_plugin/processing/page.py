@@ -1,0 +1,125 @@
+"""Writing PAGE: the file, and a print layout in the project if the run's layers are loaded."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import cast
+
+from qgis.core import (
+    Qgis,
+    QgsCoordinateReferenceSystem,
+    QgsLayoutExporter,
+    QgsMapLayerStyle,
+    QgsMemoryProviderUtils,
+    QgsProject,
+    QgsRectangle,
+    QgsVectorLayer,
+)
+
+from ..core.outputs.page import Page, PageOutput
+from ..core.progress import SILENT, Progress
+from ..core.runs.outputs import Look
+from ..core.table import Table
+from ..layers import sinks
+from ..layers.fields import retyped
+from ..layers.page_layout import MAP_ID, View, lay_out_page
+from ..layers.styles import apply_style, stacking_order
+from .destinations import Destination
+from .writing import Delivery, write
+
+DOTS_AN_INCH = 150
+MARGIN = 0.08  # of the map's extent, on each side: room for circles and names
+LEAST_MARGIN = 150  # metres
+SHOWN_STYLES = ("links", "groups", "results")  # never members, which are people
+
+
+@write.register
+def _page(
+    output: PageOutput, destination: Destination, delivery: Delivery, progress: Progress
+) -> str:
+    page = cast("Page", delivery.outcome.results.makers[output.id](progress))
+    given = {output.id: destination.argument}
+    path = str(delivery.algorithm.parameterAsFileOutput(given, output.id, delivery.context))
+    # Layouts belong to the main thread.
+    delivery.later.append(lambda: _finish(page, path, destination, delivery))
+    return path
+
+
+def _finish(page: Page, path: str, destination: Destination, delivery: Delivery) -> None:
+    outcome, scratch = delivery.outcome, QgsProject()
+    look, words = outcome.results.look, f"{outcome.results.about} {outcome.label.text}"
+    caption = " ".join(words.split())
+    layers = [
+        _layer(page.groups, Qgis.WkbType.Point, "groups", look),
+        _layer(page.places, Qgis.WkbType.Point, "results", look),
+        _layer(page.links, Qgis.WkbType.LineString, "links", look),
+        _layer(page.roads, Qgis.WkbType.LineString, "roads", look),
+    ]
+    scratch.addMapLayers(layers)
+    scratch.setEllipsoid("EPSG:7030")
+    view = _view(page)
+    layout = lay_out_page(scratch, page, view, caption)
+    layout.itemById(MAP_ID).setLayers(layers)
+    if not _export(QgsLayoutExporter(layout), path):
+        raise destination.error("the file could not be written. Is it open in another program?")
+    if delivery.context.project() is not None and delivery.context.layersToLoadOnCompletion():
+        _add_to_project(page, view, caption, layers[-1], delivery)
+
+
+def _export(exporter: QgsLayoutExporter, path: str) -> bool:
+    """Write the file, with none of the project's metadata, such as the user's name."""
+    if Path(path).suffix.lower() == ".png":
+        return bool(exporter.renderPageToImage(0, dpi=DOTS_AN_INCH).save(path))
+    settings = QgsLayoutExporter.PdfExportSettings()
+    settings.appendGeoreference = settings.exportMetadata = False
+    settings.textRenderFormat = Qgis.TextRenderFormat.AlwaysText
+    return bool(exporter.exportToPdf(path, settings) == QgsLayoutExporter.ExportResult.Success)
+
+
+def _add_to_project(
+    page: Page, view: View, caption: str, quiet_roads: QgsVectorLayer, delivery: Delivery
+) -> None:
+    """Give the project the layout, which takes the run's layers as they load."""
+    project = delivery.context.project()
+    layout = lay_out_page(project, page, view, caption)
+    layout.setName(delivery.loading.group)
+    item = layout.itemById(MAP_ID)
+    heights: dict[str, int] = {}
+
+    def show(layer: QgsVectorLayer, style: str) -> None:
+        if style == "roads":
+            quiet = QgsMapLayerStyle()
+            quiet.readFromLayer(quiet_roads)
+            item.setKeepLayerStyles(True)
+            item.setLayerStyleOverrides({layer.id(): quiet.xmlData()})
+        elif style not in SHOWN_STYLES or layer.geometryType() == Qgis.GeometryType.Polygon:
+            return
+        heights[layer.id()] = stacking_order(style, layer.geometryType())
+        item.setLayers(sorted([*item.layers(), layer], key=lambda each: -heights[each.id()]))
+
+    for name, style in (("ROADS", "roads"), ("CLUSTERS", "groups")):
+        source = delivery.sources.get(name)
+        if source is not None and (layer := project.mapLayer(source.header.handle)) is not None:
+            show(layer, style)
+    delivery.loading.listeners.append(show)
+    project.layoutManager().addLayout(layout)
+
+
+def _layer(table: Table, kind: Qgis.WkbType, style: str, look: Look) -> QgsVectorLayer:
+    crs = QgsCoordinateReferenceSystem() if table.crs is None else table.crs.native
+    table = Table([retyped(column) for column in table.columns], table.geometry, table.crs)
+    layer = QgsMemoryProviderUtils.createMemoryLayer(style, sinks.fields_of(table), kind, crs)
+    sinks.fill(layer.dataProvider(), table, "PAGE", SILENT)
+    apply_style(layer, style, look)
+    return layer
+
+
+def _view(page: Page) -> View:
+    """Frame the groups and their places, on a projection that is true among them."""
+    lon, lat = page.findings.origin
+    local = QgsCoordinateReferenceSystem.fromProj(
+        f"+proj=aeqd +lat_0={lat:.5f} +lon_0={lon:.5f} +datum=WGS84 +units=m +no_defs"
+    )
+    extent = QgsRectangle(*page.findings.bounds)
+    extent.grow(max(MARGIN * max(extent.width(), extent.height()), LEAST_MARGIN))
+    return View(local, extent)
