@@ -3,7 +3,9 @@
 import inspect
 import logging
 import pickle
+import re
 import sys
+from pathlib import Path
 
 import geopandas as gpd
 import networkx as nx
@@ -195,6 +197,15 @@ def test_bad_input_is_one_line_in_the_apis_own_names(change, error, message):
     with pytest.raises(error, match=message) as caught:
         api.nearest(**inputs | change)
     assert "\n" not in str(caught.value)
+
+
+def test_the_example_in_the_docs_runs():
+    page = (Path(__file__).parents[2] / "docs/api.md").read_text(encoding="utf-8")
+    names = {}
+    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], names)
+    assert names["near"].output["rank"].tolist() == [1, 2, 3] * 1000
+    assert names["private"].epsilon_total == 1
+    assert names["graph"].number_of_nodes() > 4000
 
 
 def test_warnings_go_to_the_log(caplog):
