@@ -14,7 +14,7 @@ from scripts.headless import run_headless
 from tests.reference import selection
 from tests.reference.network import Network, Road
 from tests.reference.voronoi import Owners
-from tests.support import coordinates, opened, points, reproject, rows, run
+from tests.support import ROOT, coordinates, opened, points, reproject, rows, run
 
 K = 10
 REPEATS = 3
@@ -70,6 +70,24 @@ def against_qgis(job, parameters, count, sample=30):
     )
 
 
+def against_single_nearest(job, peer, parameters, count):
+    """These peers find one place an origin, and snap to nodes or streets, so only means compare."""
+    if find_spec(peer) is None:
+        return [job, "", f"{peer} is missing", "", "", ""]
+    ours = cost_table(parameters, count)[:, 0]
+    ours = ours[np.isfinite(ours)]
+    _, files = peers.projected_files(parameters, "ROADS", "POIS", "ORIGINS")
+    seconds, theirs = timed(
+        {
+            "whitebox_workflows": lambda: peers.whitebox_nearest(*files),
+            "cityseer": lambda: peers.cityseer_nearest(*files, np.quantile(ours, 0.99)),
+        }[peer]
+    )
+    metres = theirs if peer == "cityseer" else peers.read(str(theirs)).length
+    note = f"mean {ours.mean():.0f} m against its {np.nanmean(metres):.0f} m"
+    return line(job, time_run("nearest", parameters, repeats=REPEATS), peer, seconds, note)
+
+
 def against_grass(job, parameters):
     call = peers.grass_voronoi(parameters)
     if call is None:
@@ -98,15 +116,16 @@ def against_grass(job, parameters):
     )
 
 
-def against_reading(job, parameters):
+def against_checkout(job, parameters, checkout):
+    """Time this code and another checkout's in turn, each run in a process of its own."""
     outputs = ["CLUSTERS", "RESULTS", "MEMBERS"]
-    fresh, gigabytes = np.median(
-        [time_alone("exactquery", parameters, outputs) for _ in range(REPEATS)], axis=0
-    )
-    seconds = time_run("exactquery", parameters, outputs, REPEATS)
-    bare = timed(lambda: peers.read_through_pyqgis(parameters), REPEATS)[0]
-    note = f"{fresh:.2f} s and {gigabytes:.2f} GB in a new process"
-    return line(job, seconds, "only reading, in PyQGIS", bare, note)
+    runs = [
+        [time_alone("exactquery", parameters, outputs, root) for root in (ROOT, checkout or ROOT)]
+        for _ in range(REPEATS)
+    ]
+    (ours, gigabytes), (theirs, their_gigabytes) = np.median(runs, axis=0)
+    note = f"{gigabytes:.2f} GB against {their_gigabytes:.2f} GB"
+    return line(job, ours, "the other checkout" if checkout else "itself", theirs, note)
 
 
 def reference_stage_3(parameters, groups):
@@ -159,10 +178,14 @@ def against_reference(job, parameters, sample=25):
     )
 
 
-def jobs(city, large):
+def jobs(city, large, checkout):
     small, big = name_of(city), name_of(large)
     nearest = f"`nearest`: {small}, 10,000 places, 1,000 origins"
     yield lambda: against_pandarm(nearest, "nearest", inputs(city, 10_000, 1000), 1000)
+    for peer in ("whitebox_workflows", "cityseer"):
+        yield lambda peer=peer: against_single_nearest(
+            nearest, peer, inputs(city, 10_000, 1000), 1000
+        )
     yield lambda: against_qgis(nearest, inputs(city, 10_000, 1000), 1000)
     yield lambda: against_pandarm(
         f"`nearest`: {big}, 50,000 places, 20,000 origins",
@@ -178,8 +201,8 @@ def jobs(city, large):
         100_000,
     )
     for count in (500_000, 2_000_000):
-        yield lambda n=count: against_reading(
-            f"`exactquery`: {small}, {n:,} places, 100 users", inputs(city, n)
+        yield lambda n=count: against_checkout(
+            f"`exactquery`: {small}, {n:,} places, 100 users", inputs(city, n), checkout
         )
     yield lambda: against_reference(
         f"`exactquery`: {small}, 10,000 places, 10,000 users", inputs(city, 10_000, 10_000)
@@ -190,11 +213,12 @@ def main(_processing):
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("roads", nargs="*", help="a city's roads, and perhaps a larger network")
     parser.add_argument("--rows", nargs="+", type=int, help="run only these rows, from 1")
+    parser.add_argument("--checkout", help="another version of PIPKQ, for the exact query's rows")
     options = parser.parse_args()
     files = road_files(options.roads, side=260)
     lines = [
         job()
-        for row, job in enumerate(jobs(files[0], files[-1]), 1)
+        for row, job in enumerate(jobs(files[0], files[-1], options.checkout), 1)
         if row in (options.rows or [row])
     ]
     table(["Job", "PIPKQ (s)", "Peer", "Peer (s)", "Times faster", "Agreement"], lines)

@@ -1,10 +1,12 @@
 """Input files for the timed runs, and the timing itself."""
 
 import json
+import os
 import subprocess
 import sys
 import time
 from functools import cache
+from pathlib import Path
 
 import geopandas as gpd
 import numpy as np
@@ -12,7 +14,6 @@ import numpy as np
 from benchmarks.common import FOLDER, load_snapper, name_of
 from pipkq_plugin.core.invented import hide_cells, invent_positions, invent_preferences
 from pipkq_plugin.core.network.earth import space_to_lonlat
-from scripts.headless import run_headless
 from tests.support import ROOT, algorithm, run
 
 CRITERIA = [f"c{n}" for n in range(8)]
@@ -81,22 +82,15 @@ def time_run(name, parameters, outputs=None, repeats=1):
     return timed(lambda: run(name, **parameters | output_files(name, outputs)), repeats)[0]
 
 
-def time_alone(name, parameters, outputs=None):
+def time_alone(name, parameters, outputs=None, checkout=ROOT):
     """Return the seconds and the peak gigabytes of a run in a process of its own."""
-    command = [sys.executable, "-m", __name__, json.dumps([name, parameters, outputs])]
-    return json.loads(
-        subprocess.run(
-            command, cwd=ROOT, capture_output=True, text=True, check=True
-        ).stdout.splitlines()[-1]
+    job = json.dumps([f"pipkq:{name}", parameters | output_files(name, outputs)])
+    paths = os.pathsep.join([str(checkout), os.environ.get("PYTHONPATH", "")])
+    done = subprocess.run(
+        [sys.executable, "-P", Path(__file__).with_name("alone.py"), job],
+        env=os.environ | {"PYTHONPATH": paths},
+        capture_output=True,
+        text=True,
+        check=True,
     )
-
-
-def _peak_gigabytes():
-    with open("/proc/self/status") as status:  # noqa: PTH123 - getrusage counts the parent's too
-        return next(int(line.split()[1]) for line in status if line.startswith("VmHWM")) / 1e6
-
-
-if __name__ == "__main__":
-    run_headless(
-        lambda _: print(json.dumps([time_run(*json.loads(sys.argv[1])), _peak_gigabytes()]))
-    )
+    return json.loads(done.stdout.splitlines()[-1])

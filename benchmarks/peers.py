@@ -4,7 +4,6 @@ import os
 import shutil
 import subprocess
 import time
-from collections import deque
 
 import geopandas as gpd
 import numpy as np
@@ -25,7 +24,7 @@ from tests.support import opened
 
 def read(source):
     path, _, layer = source.partition("|layername=")
-    return gpd.read_file(path, layer=layer or None, columns=[], fid_as_index=True)
+    return gpd.read_file(path, layer=layer or None, columns=[], fid_as_index=True, use_arrow=True)
 
 
 def pandarm_nearest(inputs, k, reach):
@@ -63,7 +62,7 @@ def pandarm_nearest(inputs, k, reach):
     }
     (FOLDER / "peer.gpkg").unlink(missing_ok=True)
     gpd.GeoDataFrame(columns, geometry=places.loc[columns["poi_id"]].values).to_file(
-        FOLDER / "peer.gpkg"
+        FOLDER / "peer.gpkg", use_arrow=True
     )
     return cost, lambda: [
         unique[nodes.to_numpy()]
@@ -95,17 +94,54 @@ def qgis_nearest(inputs, k, sample):
     return built - start, (time.perf_counter() - built) / sample, np.array(costs)
 
 
+def projected_files(inputs, *names):
+    """Save layers in the roads' UTM zone, for the peers that measure on a plane."""
+    crs, paths = read(inputs["ROADS"]).estimate_utm_crs(), []
+    for name in names:
+        paths.append(FOLDER / f"projected_{name.lower()}.gpkg")
+        read(inputs[name]).to_crs(crs).reset_index(drop=True).to_file(paths[-1])
+    return crs, [str(path) for path in paths]
+
+
+def whitebox_nearest(roads, places, origins):
+    """Write the route to each origin's one nearest place, which is all that it offers."""
+    import whitebox_workflows  # noqa: PLC0415 - may be missing
+
+    (FOLDER / "peer.gpkg").unlink(missing_ok=True)
+    whitebox_workflows.WbEnvironment().vector.network_analysis.closest_facility_network(
+        input=roads, incidents=origins, facilities=places, output=str(FOLDER / "peer.gpkg")
+    )
+    return FOLDER / "peer.gpkg"
+
+
+def cityseer_nearest(roads, places, origins, reach):
+    """Write the distance to the nearest place from the street beside each origin."""
+    os.environ["CITYSEER_QUIET_MODE"] = "1"
+    from cityseer.network import CityNetwork  # noqa: PLC0415 - may be missing
+
+    network = CityNetwork.from_geopandas(read(roads))
+    network.compute_accessibilities(
+        read(places).assign(kind="place"),
+        landuse_column_label="kind",
+        accessibility_keys=["place"],
+        distances=[round(reach)],
+    )
+    streets = network.to_geopandas()
+    [column] = [name for name in streets if "nearest" in name]
+    found = read(origins).sjoin_nearest(streets[[column, streets.geometry.name]])
+    (FOLDER / "peer.gpkg").unlink(missing_ok=True)
+    found[[column, "geometry"]].reset_index(drop=True).to_file(FOLDER / "peer.gpkg", use_arrow=True)
+    return found[column].to_numpy()
+
+
 def grass_voronoi(inputs):
     """Return a call that runs GRASS, if it is there. It gets its layers already projected."""
     if shutil.which("grass") is None:
         return None
-    roads, places = read(inputs["ROADS"]), read(inputs["POIS"])
-    crs = roads.estimate_utm_crs()
-    for name, layer in (("roads", roads), ("places", places)):
-        layer.to_crs(crs).reset_index(drop=True).to_file(FOLDER / f"grass_{name}.gpkg")
+    places, (crs, _) = read(inputs["POIS"]), projected_files(inputs, "ROADS", "POIS")
     script = f"""
-        v.in.ogr -t input=grass_roads.gpkg output=roads
-        v.in.ogr -t input=grass_places.gpkg output=places
+        v.in.ogr -t input=projected_roads.gpkg output=roads
+        v.in.ogr -t input=projected_pois.gpkg output=places
         v.net -s input=roads points=places output=net operation=connect threshold=100
         v.net.alloc input=net output=cells center_cats=1-{len(places)}
         v.out.ogr --overwrite input=cells type=line output=peer.gpkg format=GPKG
@@ -132,13 +168,3 @@ def grass_voronoi(inputs):
 def grass_lengths():
     cells = gpd.read_file(FOLDER / "peer.gpkg", on_invalid="ignore")
     return cells.length.groupby(cells["cat"]).sum().to_dict()
-
-
-def read_through_pyqgis(inputs):
-    """Merely fetch every feature's geometry and attributes, and discard them."""
-    for name in ("ROADS", "POIS", "USERS"):
-        layer = opened(inputs[name])
-        deque(
-            ((f.geometry().asWkb(), f.attributes()) for f in layer.getFeatures()),
-            0,
-        )

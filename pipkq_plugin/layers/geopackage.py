@@ -8,11 +8,12 @@ from __future__ import annotations
 
 import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import closing
+from contextlib import AbstractContextManager, closing
 from typing import Any
 
 import numpy as np
 import shapely
+from osgeo import gdal
 from qgis.PyQt.QtCore import QMetaType
 
 from ..core.arrays import Array, Floats, count_up
@@ -38,9 +39,18 @@ def is_plain(table: Table) -> bool:
     return all(field_of(column).type() in plain for column in table.columns)
 
 
+def without_flushing() -> AbstractContextManager[None]:
+    """Let GDAL write a new GeoPackage as any new file is written, without waiting for the disk.
+
+    The waits take longer than a small run, and only protect old data from a power cut.
+    """
+    return gdal.config_options({"OGR_SQLITE_SYNCHRONOUS": "OFF"})
+
+
 def fill_geopackage(path: str, batches: Iterable[Table], progress: Progress) -> int:
     """Add batches to the one, empty table of a file that nothing else has open. Count the rows."""
     with closing(sqlite3.connect(path, isolation_level=None)) as database:
+        database.execute("PRAGMA synchronous = OFF")
         database.execute("BEGIN")
         [(name, srs)] = database.execute("SELECT table_name, srs_id FROM gpkg_contents")
         # These keep the index and the count row by row, through functions that only GDAL has.

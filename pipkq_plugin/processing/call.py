@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from typing import Any
 
 from qgis.core import QgsProcessingAlgorithm, QgsProcessingContext, QgsProcessingFeedback
@@ -17,6 +18,7 @@ from ..core.runs.outputs import NumberOutput
 from ..core.runs.parameters import Field, Fields, Layer
 from ..core.runs.request import Request
 from ..core.table import Table
+from ..layers.geopackage import without_flushing
 from ..layers.loading import Loading, new_group_name
 from ..layers.source import Source
 from . import page  # noqa: F401  (it registers its writer)
@@ -94,7 +96,8 @@ class Call:
             text = tr("Writing: {}").format(tr(output.label))
             part = progress.part(number / count, (number + 1) / count, text)
             try:
-                results[output.id] = write(output, destination, delivery, part)
+                with without_flushing() if destination.is_new_geopackage else nullcontext():
+                    results[output.id] = write(output, destination, delivery, part)
             except LimitError as error:
                 # The size of such an output follows from the noise, and its epsilon is spent.
                 if protected is None or not results:
