@@ -16,6 +16,7 @@ from scripts import package
 from tests.isolation import without_checkout
 from tests.support import ROOT, opened, output_names, rows, run, sample
 
+SUFFIXES = {"REPORT": "html", "PAGE": "pdf"}
 SCRIPT = """
 import os, sys
 from qgis.core import QgsApplication
@@ -86,8 +87,7 @@ def installed(tmp_path_factory):
 def test_every_algorithm_runs_from_the_zip_through_qgis_process(installed):
     def process(name, **inputs):
         outputs = {
-            each: f"{name}_{each}.{'html' if each == 'REPORT' else 'gpkg'}"
-            for each in output_names(name)
+            each: f"{name}_{each}.{SUFFIXES.get(each, 'gpkg')}" for each in output_names(name)
         }
         inputs |= {each: str(installed / path) for each, path in outputs.items()}
         text = call(
@@ -120,9 +120,12 @@ def test_every_algorithm_runs_from_the_zip_through_qgis_process(installed):
     process("selectplaces", **layers, CLUSTERS=groups["CLUSTERS"])
     process("nearest", **layers, ORIGINS=layers["USERS"])
     process("protectplaces", **layers, BOUNDS=["taste", 1, 5])
-    for name in ("exactquery", "voronoi", "checkinputs", "previewprivacy", "budget"):
-        process(name, **layers, TRIALS=1)
-    assert opened(results["budget"]["OUTPUT"]).featureCount() == 2
+    assert opened(process("budget")["OUTPUT"]).featureCount() == 2
+    party = f"{layers['USERS']}|subset=user_id < 4"
+    process("meetingplace", **layers | {"USERS": party})
+    process("bestplaces", **layers, CLUSTERS=groups["CLUSTERS"], ORIGINS=party)
+    for name in JOBS.keys() - results.keys():
+        process(name, **layers, ORIGINS=layers["USERS"], TRIALS=1)
     assert set(results) == {kind.id for kind in JOBS.values()}
 
 
