@@ -9,6 +9,7 @@ import numpy as np
 from scipy.sparse import csc_array, csr_array
 
 from ..arrays import (
+    Bools,
     CostArray,
     Labels,
     Metres,
@@ -18,6 +19,7 @@ from ..arrays import (
     Space,
     Spots,
     count_up,
+    offsets,
     sorted_set,
 )
 from .lanes import Lanes
@@ -45,6 +47,14 @@ def arc_matrix(count: int, tails: Nodes, heads: Nodes, costs: CostArray) -> csr_
 def arc_tails(matrix: csr_array) -> Nodes:
     """Return the row of each of a matrix's arcs."""
     return np.repeat(np.arange(matrix.shape[0], dtype=np.int32), np.diff(matrix.indptr))
+
+
+def keep_arcs(matrix: csr_array, kept: Bools, costs: CostArray) -> csr_array:
+    """Return a matrix with the marked arcs alone, at new costs."""
+    if kept.all():
+        return csr_array((costs, matrix.indices, matrix.indptr), shape=matrix.shape)
+    first = offsets(kept)[matrix.indptr].astype(np.int32)
+    return csr_array((costs[kept], matrix.indices[kept], first), shape=matrix.shape)
 
 
 @dataclass(frozen=True)
@@ -194,9 +204,9 @@ class Graph:
         """The smallest difference in cost that counts."""
         return 10.0**-self.decimals
 
-    def beyond(self, cost: CostArray) -> CostArray:
+    def beyond(self, cost: CostArray | float) -> CostArray:
         """Return a bound that is above all the costs that round to `cost`."""
-        return cost * (1 + 10.0 ** (1 - DIGITS)) + self.resolution
+        return np.asarray(cost) * (1 + 10.0 ** (1 - DIGITS)) + self.resolution
 
     def take(self, edges: Rows) -> Graph:
         """Return a graph without turns with all its nodes, and only these edges."""

@@ -35,7 +35,8 @@ def nearest_places(
     graph = placed.graph.reversed if from_place else placed.graph
     origins = np.flatnonzero(placed.origin_node != NOWHERE)
     sources, source_of = np.unique(placed.origin_node[origins], return_inverse=True)
-    pairs = cheapest_targets(graph, sources, placed.counts, k, max_cost, progress)
+    lowest_id = np.append(placed.places, 0)[placed.first[:-1]]
+    pairs = cheapest_targets(graph, sources, placed.counts, k, max_cost, progress, lowest_id)
     pair, place = placed.places_at(pairs.node, most=k)
     source, cost = pairs.row[pair], pairs.cost[pair]
     order = progress.part(1, 1).await_call(lambda: _by_source(source, cost, place))

@@ -24,11 +24,9 @@ from ..arrays import (
     offsets,
     sum_by,
 )
-from ..progress import SILENT, Progress
 from .earth import Frame
 from .index import RoadIndex
 from .lanes import Lanes
-from .segments import Roads
 from .spots import LINK_GAP, NOWHERE, merge_close, pull_to
 from .topology import Topology
 
@@ -315,10 +313,3 @@ def number_junctions(tail: Ints, head: Ints) -> tuple[Nodes, Nodes]:
     """Renumber the ends of links from 0, in the order that they have."""
     number = np.cumsum(np.bincount(np.concatenate([tail, head])) > 0, dtype=np.int64) - 1
     return number[tail], number[head]
-
-
-def build_network(roads: Roads, tolerance: float = 0.0, progress: Progress = SILENT) -> Network:
-    """Build the network, as `building.build_network` does."""
-    from . import building  # noqa: PLC0415
-
-    return building.build_network(roads, tolerance, progress)

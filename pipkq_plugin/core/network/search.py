@@ -14,14 +14,17 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 from scipy.spatial import cKDTree
 
-from ..arrays import Bools, Floats, Ints, count_up, offsets
+from ..arrays import Bools, CostArray, Ints, Nodes, Rows, Space, count_up
 from ..progress import Progress
-from .graph import arc_matrix
+from .graph import arc_matrix, arc_tails, keep_arcs
 
-FAN_OUT = 16
+FAN_OUT = 16  # most parts in one split; each costs a pass over the whole area
 SMALL_WORK = 300_000  # searches times nodes below which a split no longer pays
 FEW_SEARCHES = 64  # a split costs about as much as this many searches' unused columns
-LARGEST_BLOCK = 8_000_000
+LARGEST_BLOCK = 8_000_000  # costs held at once
+WORTH_SPLITTING = 0.7  # of the work; a split that leaves more does not pay for itself
+ROUNDING = 1e-9  # of a limit; a search goes this much further, for the error in its sums
+MANY_WAYS, NO_WAY = -1, -2
 
 
 @dataclass(frozen=True)
@@ -32,12 +35,12 @@ class Block:
     column before each column on the way from the source.
     """
 
-    rows: Ints
-    nodes: Ints
-    cost: Floats
-    previous: Ints | None = None
+    rows: Rows
+    nodes: Nodes
+    cost: CostArray
+    previous: Rows | None = None
 
-    def cost_to(self, row: Ints, node: Ints) -> Floats:
+    def cost_to(self, row: Rows, node: Nodes) -> CostArray:
         """Return the cost from each row to a node; infinite for one that is not in the block."""
         if not len(self.nodes):
             return np.full(len(row), np.inf)
@@ -47,25 +50,30 @@ class Block:
 
 @dataclass(frozen=True)
 class _Area:
-    """A subgraph, with the sources whose searches stay inside it."""
+    """A subgraph, with the sources whose searches stay inside it.
+
+    `nodes` and `rows` are the caller's numbers for its nodes and sources. `targets` and `sources`
+    are rows of its own matrix.
+    """
 
     matrix: csr_array
-    nodes: Ints
-    targets: Ints
-    rows: Ints
-    sources: Ints
-    limits: Floats
+    nodes: Nodes
+    targets: Nodes
+    rows: Rows
+    sources: Nodes
+    limits: CostArray
 
     @property
     def work(self) -> int:
+        """The cells that its searches fill, starting from whichever side has fewer."""
         return min(len(self.rows), len(self.targets)) * len(self.nodes)
 
 
 def search(
     matrix: csr_array,
-    sources: Ints,
-    space: Floats,
-    limits: Floats,
+    sources: Nodes,
+    space: Space,
+    limits: CostArray,
     is_target: Bools | None,
     progress: Progress,
 ) -> Iterator[Block]:
@@ -90,7 +98,7 @@ def search(
         )
         if area.work > SMALL_WORK and (len(area.rows) > FEW_SEARCHES or area.nodes is nodes):
             parts = _split(area, progress)
-            if not from_targets or sum(part.work for part in parts) < 0.7 * area.work:
+            if not from_targets or sum(part.work for part in parts) < WORTH_SPLITTING * area.work:
                 areas.extend(parts)
                 continue
         if from_targets:
@@ -104,7 +112,7 @@ def search(
             yield block
 
 
-def with_roots(matrix: csr_array, counts: Ints, heads: Ints, costs: Floats) -> csr_array:
+def with_roots(matrix: csr_array, counts: Ints, heads: Nodes, costs: CostArray) -> csr_array:
     """Append a node for each count, with that many of the given arcs leaving it."""
     size = matrix.shape[0] + len(counts)
     return csr_array(
@@ -118,50 +126,55 @@ def with_roots(matrix: csr_array, counts: Ints, heads: Ints, costs: Floats) -> c
 
 
 def _split(area: _Area, progress: Progress) -> list[_Area]:
-    size = len(area.nodes)
+    """Share the sources, which are in spatial order, among areas that hold all they can reach."""
+    # Halving the sources cuts each area by less than half, so work falls by about 2**1.5 a halving.
     worthwhile = 2 ** int(np.log2(area.work / SMALL_WORK) / 1.5 + 1)
     fan_out = min(FAN_OUT, worthwhile, -(-len(area.rows) // FEW_SEARCHES))
     shares = np.array_split(np.arange(len(area.rows)), fan_out)
-    # A source with a shorter limit starts later, so one search finds the union of their reaches.
-    limit = area.limits.max()
+    matrix = _without_dead_ends(area.matrix, area.targets) if fan_out > 1 else area.matrix
+    # Each share gets a root with an arc to each of its sources. A source with a shorter limit
+    # starts later, so one search from the root finds the union of their reaches.
+    size, limit = matrix.shape[0], area.limits.max()
     counts = np.array([len(share) for share in shares])
-    rooted = with_roots(area.matrix, counts, area.sources, limit - area.limits)
-    indptr, indices = area.matrix.indptr, area.matrix.indices
-    # Nothing is gained by entering a dead end: a node that is no target, and only leads back.
-    only_way = np.where(np.diff(indptr) == 1, rooted.indices[indptr[:-1]], -1)
-    only_way[area.targets] = -1
+    rooted = with_roots(matrix, counts, area.sources, limit - area.limits)
     parts = []
     for root, share in enumerate(shares, start=size):
         progress.at()
-        inside = np.isfinite(dijkstra(rooted, indices=root, limit=limit * (1 + 1e-9))[:size])
-        kept = np.flatnonzero(inside)
-        number = np.empty(size, dtype=np.int32)
-        number[kept] = np.arange(len(kept))
-        first = indptr[kept]
-        degree = indptr[kept + 1] - first
-        bounds = offsets(degree)
-        arcs = np.repeat(first - bounds[:-1], degree) + np.arange(bounds[-1])
-        heads = indices[arcs].astype(np.intp)
-        stays = inside[heads] & (only_way[heads] != np.repeat(kept, degree))
-        arcs, heads, starts = arcs[stays], heads[stays], offsets(stays)[bounds].astype(np.int32)
-        parts.append(
-            _Area(
-                csr_array(
-                    (area.matrix.data[arcs], number[heads], starts),
-                    shape=(len(kept), len(kept)),
-                ),
-                area.nodes[kept],
-                number[area.targets[inside[area.targets]]],
-                area.rows[share],
-                number[area.sources[share]],
-                area.limits[share],
-            )
-        )
+        cost = dijkstra(rooted, indices=root, limit=limit * (1 + ROUNDING))
+        parts.append(_part_of(area, matrix, np.isfinite(cost[: len(area.nodes)]), share))
     return parts
 
 
+def _without_dead_ends(matrix: csr_array, targets: Nodes) -> csr_array:
+    """Drop the arcs into nodes that are no target, and that lead nowhere or only back."""
+    exits = np.diff(matrix.indptr)
+    only_way = np.where(exits == 1, np.append(matrix.indices, 0)[matrix.indptr[:-1]], MANY_WAYS)
+    only_way[exits == 0] = NO_WAY
+    only_way[targets] = MANY_WAYS
+    onward = only_way[matrix.indices]
+    return keep_arcs(matrix, (onward != NO_WAY) & (onward != arc_tails(matrix)), matrix.data)
+
+
+def _part_of(area: _Area, matrix: csr_array, inside: Bools, share: Rows) -> _Area:
+    """Return the area of the marked nodes and of a share of the sources."""
+    kept = np.flatnonzero(inside)
+    # Arcs that leave the part all lead to one last node, which is quicker than dropping them.
+    number = np.full(matrix.shape[0], len(kept), dtype=np.int32)
+    number[kept] = np.arange(len(kept))
+    rows = matrix[kept]
+    first = np.concatenate([rows.indptr, rows.indptr[-1:]])
+    return _Area(
+        csr_array((rows.data, number.take(rows.indices), first), shape=(len(kept) + 1,) * 2),
+        area.nodes[kept],
+        number[area.targets[inside[area.targets]]],
+        area.rows[share],
+        number[area.sources[share]],
+        area.limits[share],
+    )
+
+
 def _search_out(area: _Area, *, with_paths: bool) -> Iterator[Block]:
-    size, limit = len(area.nodes), area.limits.max() * (1 + 1e-9)
+    size, limit = area.matrix.shape[0], area.limits.max() * (1 + ROUNDING)
     # A late start holds each search to its own limit. One far later would round its costs away.
     late = np.minimum(area.limits.max() - area.limits, 100 * area.limits)
     rooted = with_roots(area.matrix, np.ones(len(late), dtype=np.int64), area.sources, late)
@@ -182,10 +195,10 @@ def _search_back(area: _Area, progress: Progress) -> Block:
     Arcs are reweighted as in A*, by the earliest that any source gets to each node. That keeps each
     search to the nodes from which some source could still reach the target within its limit.
     """
-    size, limit = len(area.nodes), area.limits.max()
+    size, limit = area.matrix.shape[0], area.limits.max()
     rooted = with_roots(area.matrix, np.array([len(area.rows)]), area.sources, limit - area.limits)
     earliest = np.minimum(dijkstra(rooted, indices=size, limit=limit)[:size], limit)
-    tails, heads = np.repeat(np.arange(size), np.diff(area.matrix.indptr)), area.matrix.indices
+    tails, heads = arc_tails(area.matrix), area.matrix.indices
     extra = np.maximum(area.matrix.data + (earliest[tails] - earliest[heads]), 0)
     against, spare = arc_matrix(size, heads, tails, extra), limit - earliest[area.targets]
 
@@ -195,7 +208,7 @@ def _search_back(area: _Area, progress: Progress) -> Block:
         progress.at()
         some = order[first : first + step]
         found = dijkstra(
-            against, indices=area.targets[some], limit=spare[some].max() + limit * 1e-9
+            against, indices=area.targets[some], limit=spare[some].max() + limit * ROUNDING
         )
         cost[some] = found[:, area.sources] + (
             earliest[area.targets[some], None] - earliest[area.sources]

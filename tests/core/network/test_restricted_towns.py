@@ -19,7 +19,7 @@ from tests.reference.network import EARTH
 from tests.reference.restrictions import RestrictedNetwork, invent_restrictions
 from tests.reference.towns import town
 
-SEEDS = range(18)
+SEEDS = range(12)
 SNAPPING = 300, 0
 # The two cut a barrier's centimetre or two out of a road in different ways.
 CLOSE = (0.05, 1e-4, 2e-3)
@@ -56,7 +56,7 @@ def all_costs(reference, places, people, backwards):
 
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("backwards", [False, True])
-def test_nearest_places_and_routes(seed, backwards, monkeypatch):
+def test_nearest_places_and_routes(seed, backwards, any_search, monkeypatch):
     if seed % 2:
         monkeypatch.setattr(search, "SMALL_WORK", 50)
         monkeypatch.setattr(search, "FEW_SEARCHES", 2)

@@ -1,0 +1,66 @@
+"""Every node's nearest site, then its second nearest, and so on, with one Dijkstra a round.
+
+Take a trip from v to the nearest site that is not yet in v's list, and its first step, to u. Either
+u's list holds such a site, and the first of those is as good; or u's list is v's, and u's own next
+site is the answer. So each round offers v the first kind straight from the site, and searches only
+along the arcs of the second kind. No limit is guessed, so the layout and the costs do not matter.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import dijkstra
+
+from ..arrays import CostArray, Nodes, Rows
+from .graph import arc_matrix, arc_tails
+
+NO_SITE = -1
+
+
+def next_nearest(
+    matrix: csr_array, sites: Nodes, rounds: int, limit: float
+) -> Iterator[tuple[Rows, CostArray]]:
+    """Yield, for every row of the matrix, its next row of the distinct `sites` and the cost to it.
+
+    Past the `limit`, or the sites that a row can reach, these are `NO_SITE` and infinite. Sites
+    that tie come in no order.
+    """
+    size, tails, heads = matrix.shape[0], arc_tails(matrix), matrix.indices
+    site, cost = np.empty((rounds, size), dtype=np.int32), np.empty((rounds, size))
+    # For each arc, the first entry in its head's list that is not in its tail's, and that site.
+    entry, offered = np.zeros(len(tails), dtype=np.int32), np.full(len(tails), NO_SITE, np.int32)
+    inward = arc_matrix(size, heads, tails, matrix.data)
+    starts, number = sites, np.full(size + len(sites) + 1, NO_SITE, dtype=np.int32)
+    number[sites] = number[size:-1] = np.arange(len(sites))
+    step, leads_from = matrix.data.copy(), heads.copy()
+
+    for done in range(rounds):
+        least, _, source = dijkstra(
+            inward, indices=starts, min_only=True, return_predecessors=True, limit=limit
+        )
+        site[done], cost[done] = number[np.maximum(source[:size], -1)], least[:size]
+        yield site[done], cost[done]
+
+        # An offer stands until its tail takes that site. An arc without one has a new entry to try.
+        changed = arcs = np.flatnonzero((offered == site[done][tails]) | (entry == done))
+        while len(arcs):
+            tail = tails[arcs]
+            offer = site.ravel()[entry[arcs].astype(np.int64) * size + heads[arcs]]
+            known = site[done][tail] == offer
+            for earlier in site[:done]:
+                known |= earlier[tail] == offer
+            offered[arcs] = np.where(known, NO_SITE, offer)
+            arcs = arcs[known | (offer == NO_SITE)]
+            entry[arcs] += 1
+            arcs = arcs[entry[arcs] <= done]
+        head, has_offer = heads[changed], offered[changed] != NO_SITE
+        leads_from[changed] = np.where(has_offer, size + offered[changed], head)
+        step[changed] = matrix.data[changed]
+        changed, head = changed[has_offer], head[has_offer]
+        step[changed] += cost.ravel()[entry[changed].astype(np.int64) * size + head]
+        # Row size + i stands for site i, and has an arc for each of its offers.
+        inward = arc_matrix(size + len(sites), leads_from, tails, step)
+        starts = size + np.arange(len(sites))
