@@ -38,7 +38,7 @@ from .search import Block, search
 # A first search goes this many times the beeline, and some metres more. Few trips need a second.
 DETOUR, DOORSTEP = 1.8, 20.0
 WIDENING = (1.5, 1.7, 2.0, 2.0, 2.5)  # from each try to the next; the last is repeated
-AIMED_DETOUR = 1.5
+AIMED_DETOUR = 1.8
 WORTH_ROUNDS = 2.0  # sources a target, from which ranking the targets from everywhere is quicker
 SEARCHES_A_ROUND = 5  # of the whole network, that take as long as one round
 SPARE_ROUNDS = 3  # to see past the targets that tie for the last place

@@ -19,7 +19,7 @@ from ..progress import Progress
 from .graph import arc_matrix, arc_tails, keep_arcs
 
 FAN_OUT = 16  # most parts in one split; each costs a pass over the whole area
-SMALL_WORK = 300_000  # searches times nodes below which a split no longer pays
+SMALL_WORK = 500_000  # searches times nodes below which a split no longer pays
 FEW_SEARCHES = 64  # a split costs about as much as this many searches' unused columns
 LARGEST_BLOCK = 8_000_000  # costs held at once
 WORTH_SPLITTING = 0.7  # of the work; a split that leaves more does not pay for itself
