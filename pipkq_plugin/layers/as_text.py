@@ -12,7 +12,7 @@ from pathlib import Path
 
 from osgeo import gdal
 from qgis.core import Qgis, QgsGeometry, QgsProviderRegistry, QgsVectorLayer
-from qgis.PyQt.QtCore import QUrl, QUrlQuery
+from qgis.PyQt.QtCore import QMetaType, QUrl, QUrlQuery
 
 from ..core.table import Table
 from .locations import uri_parts
@@ -80,6 +80,12 @@ class TextSource:
         *columns, shapes = table.columns
         wkb = [QgsGeometry.fromWkt(text or "").asWkb().data() for text in shapes.values.tolist()]
         return replace(table, columns=columns, geometry=from_wkb(wkb))
+
+
+def guesses_types(layer: QgsVectorLayer) -> bool:
+    """Say whether a layer of a text file or spreadsheet has any column that is not text."""
+    is_typed = any(field.type() != QMetaType.Type.QString for field in layer.fields())
+    return is_typed and TextSource.of(layer) is not None
 
 
 def copy_extra_fields(original: QgsVectorLayer, copy: QgsVectorLayer) -> None:

@@ -22,7 +22,8 @@ from ..core.parsing.roads.tags import OSM_FILE
 from ..core.runs import parameters as kinds
 from ..core.runs.parameters import Parameter, Shape
 from ..layers.crs import crs_of
-from ..layers.source import Narrowing, Source
+from ..layers.snapshot import EVERY_ROW, Narrowing
+from ..layers.source import Source
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,7 @@ class Arguments:
         layer = self.algorithm.parameterAsVectorLayer(given, parameter.id, self.context)
         if layer is None or not layer.isValid():
             raise parameter.error("the layer is missing or cannot be opened.")
-        narrowing = Narrowing()
+        narrowing = EVERY_ROW
         if wrapper is not None:
             narrowing = Narrowing(
                 tuple(layer.selectedFeatureIds()) if wrapper.selectedFeaturesOnly else None,

@@ -12,8 +12,9 @@ from qgis.core import QgsCoordinateTransformContext, QgsField, QgsVectorLayer
 from qgis.PyQt.QtCore import QMetaType
 
 from pipkq_plugin.core.inputs.places import POIS
-from pipkq_plugin.layers import arrow_stream, source
-from pipkq_plugin.layers.source import Narrowing, Source
+from pipkq_plugin.layers import arrow_stream, snapshot
+from pipkq_plugin.layers.snapshot import EVERY_ROW, Narrowing
+from pipkq_plugin.layers.source import Source
 from tests.support import layer, opened, points, save
 
 NAMES = itertools.count()
@@ -46,13 +47,13 @@ def layers(draw):
     return kind, column(st.sampled_from(SHAPES[kind])), columns
 
 
-def read(loaded, names, narrowing=Narrowing(), *, by_columns):  # noqa: B008
+def read(loaded, names, narrowing=EVERY_ROW, *, by_columns):
     """Read a layer one way, with the other way broken."""
     found = Source(POIS, loaded, QgsCoordinateTransformContext(), narrowing)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(arrow_stream, "ROWS_AT_ONCE", 4)
         if by_columns:
-            patch.setattr(source, "loop_batches", None)
+            patch.setattr(snapshot, "loop_batches", None)
         else:
             found.shown.arrow = None
         table = found.read(names)
@@ -95,7 +96,7 @@ def five(tmp_path):
     return opened(save(points(*((n, 0) for n in range(5)), n=[1, 2, 3, 4, 5]), tmp_path / "a.gpkg"))
 
 
-def numbers(loaded, narrowing=Narrowing(), name="n"):  # noqa: B008
+def numbers(loaded, narrowing=EVERY_ROW, name="n"):
     table = Source(POIS, loaded, QgsCoordinateTransformContext(), narrowing).read([name])
     return table[name].values.tolist()
 

@@ -8,6 +8,7 @@ from qgis.core import (
     QgsProcessingContext,
     QgsProcessingFeatureSourceDefinition,
     QgsVectorLayer,
+    QgsVectorLayerJoinInfo,
 )
 from qgis.PyQt.QtCore import QMetaType
 
@@ -124,6 +125,27 @@ def test_a_limit_on_features_would_let_one_row_push_out_another(ledger):
     first = QgsProcessingFeatureSourceDefinition(survey.id(), featureLimit=10)
     assert "limit on the number of features" in refused(ledger, USERS=first, context=context)
     assert project.count() == 1
+
+
+@pytest.mark.parametrize("detect", ["yes", "no"])
+def test_a_joined_text_file_must_not_have_guessed_its_types(ledger, tmp_path, detect):
+    path = tmp_path / "more.csv"
+    path.write_text("who,distance\n500,1\n501,0\n")
+    uri = f"{path.as_uri()}?type=csv&geomType=none&detectTypes={detect}"
+    survey, more, join = (
+        people(),
+        QgsVectorLayer(uri, "more", "delimitedtext"),
+        QgsVectorLayerJoinInfo(),
+    )
+    join.setJoinLayer(more)
+    join.setJoinFieldName("who")
+    join.setTargetFieldName("who")
+    join.setPrefix("")
+    survey.addJoin(join)
+    if detect == "yes":
+        assert "the joined layer 'more' were guessed" in refused(ledger, USERS=survey)
+    else:
+        assert run("privatequery", "CLUSTERS", **query(USERS=survey))["EPSILON_TOTAL"] == 1
 
 
 def test_ids_that_geojson_turned_into_real_numbers_are_refused(ledger, tmp_path):
