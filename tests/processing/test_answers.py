@@ -38,7 +38,7 @@ def test_each_row_says_whose_place_it_is_and_why():
     found = select(groups(), "RESULTS", "LINKS")
     for output in found.values():
         assert rows(output, "cluster_id", "key_pref", "poi_name", "match", "why") == [
-            # The middle place is 7,800 m away, so the trip costs next to nothing.
+            # Merits of 7/8 and 5/8, less next to nothing. The quietest place is across town.
             (7, "price", "Thrift West", 87, "Cheapest; 100 m by road"),
             (8, "quiet", None, 62, "Middling for quiet; 100 m by road"),
         ]

@@ -86,7 +86,16 @@ def merit(values, p):
 
 
 def best_matches(
-    costs, criteria, chain, weights, k, pool=5, relaxation=0.1, places=None, least_reach=0.001
+    costs,
+    criteria,
+    chain,
+    weights,
+    k,
+    pool=5,
+    relaxation=0.1,
+    places=None,
+    least_reach=0.001,
+    easy_trip=2000,
 ):
     """Return (id, tier, cost, match) for the first k.
 
@@ -96,7 +105,7 @@ def best_matches(
         return []
     ordered = sorted(costs.values())
     usual = min(pool * k, (places or len(costs)) // 2 + 1)
-    reach = max(ordered[:usual][-1], least_reach)
+    reach = max(min(ordered[:usual][-1], max(3 * ordered[:k][-1], easy_trip)), least_reach)
     costs = {p: cost for p, cost in costs.items() if cost <= ordered[: 2 * pool * k][-1]}
 
     share = {item: weight / sum(weights.values()) for item, weight in weights.items()}

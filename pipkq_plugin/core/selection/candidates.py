@@ -63,11 +63,11 @@ class Candidates:
         """The number of each group's candidate places."""
         return np.diff(offsets(self.placed.counts[self.node])[self.first])
 
-    def cost_of_rank(self, rank: int) -> CostArray:
-        """Return the cost of each group's `rank`-th cheapest place (from 1), or of its last."""
+    def costs_of_ranks(self, *ranks: int) -> CostArray:
+        """Return (ranks, groups): the cost of the place of each rank from 1, or of the last."""
         order = np.lexsort((self.cost, expand(np.diff(self.first))[0]))
         before = offsets(self.placed.counts[self.node[order]])
-        wanted = before[self.first[:-1]] + np.minimum(self.sizes, rank)
+        wanted = before[self.first[:-1]] + np.minimum(self.sizes, np.array(ranks)[:, None])
         return self.cost[order[np.searchsorted(before, wanted) - 1]]
 
 

@@ -105,7 +105,8 @@ def find_meeting_places(
         pairs = Pairs(np.zeros(len(kept), dtype=np.int64), nodes[kept], cost[kept])
         return Candidates.of(placed, count_up(1), pairs)
 
-    dearest = candidates(count_up(len(nodes))).cost_of_rank(WIDER_POOL * options.pool * options.k)
+    everywhere = candidates(count_up(len(nodes)))
+    dearest = everywhere.costs_of_ranks(WIDER_POOL * options.pool * options.k).item()
     batch = candidates(np.flatnonzero(cost <= dearest)), progress.part(0.8, 0.9)
     options = replace(options, order=Order.BEST_MATCH)
     selection = rank_candidates(placed, [batch], criteria, chains, weights, options)

@@ -9,7 +9,7 @@ from enum import IntEnum
 import numpy as np
 
 from .. import limits
-from ..arrays import Bools, Floats, Ints, Metres, count_up, place_in_run
+from ..arrays import Bools, CostArray, Floats, Ints, Metres, count_up, place_in_run
 from ..grouping.groups import Chain, Weights
 from ..network.nearest import Ranking
 from ..network.places import PlacedGraph
@@ -20,6 +20,10 @@ from .by_tier import pick_by_tier
 from .candidates import Candidates, Picks, cheapest_candidates, reduced_candidates
 from .match import Matcher
 from .merit import Scale
+
+# A reach is at most this many times the cost of the k-th place, unless that makes it shorter than
+# a trip of EASY_TRIP metres, which nobody minds.
+LONGEST_REACH, EASY_TRIP = 3, 2000
 
 
 class Order(IntEnum):
@@ -100,13 +104,11 @@ def rank_candidates(
     scales = dict(zip(criteria, map_on_threads(Scale.of, [*criteria.values()]), strict=True))
     matcher = Matcher.of(criteria, scales, chains, weights)
     reach, least = np.zeros((2, len(chains)))
-    # Where places are few the pool holds them all, and the middle one says better what is far.
-    usual = min(options.pool * options.k, len(placed.places) // 2 + 1)
 
     def picks() -> Iterator[Picks]:
         yield Picks(count_up(0), count_up(0), np.empty(0), count_up(0))
         for batch, progress in batches:
-            reach[batch.groups] = np.maximum(batch.cost_of_rank(usual), placed.graph.resolution)
+            reach[batch.groups] = _reach(batch, options)
             least[batch.groups] = np.minimum.reduceat(batch.cost, batch.first[:-1])
             k, relaxation = options.k, options.relaxation
             if options.order == Order.BEST_MATCH:
@@ -121,3 +123,16 @@ def rank_candidates(
     match = matcher.match(group, place, cost, reach[group])
     rank, is_nearest = place_in_run(group) + 1, cost == least[group]
     return Selection(group, rank, place, cost, tier[order], match, is_nearest, matcher)
+
+
+def _reach(batch: Candidates, options: SelectionOptions) -> CostArray:
+    """Return, for each group, the cost that counts as an ordinary trip: that of its pool's edge.
+
+    Where places are few the pool holds them all, and the middle one says better what is far. Where
+    a few are near and the rest are across town, it is the near ones that set the standard.
+    """
+    graph = batch.placed.graph
+    edge = min(options.pool * options.k, len(batch.placed.places) // 2 + 1)
+    to_edge, to_kth = batch.costs_of_ranks(edge, options.k)
+    longest = np.maximum(LONGEST_REACH * to_kth, EASY_TRIP * graph.rate)
+    return np.maximum(np.minimum(to_edge, longest), graph.resolution)

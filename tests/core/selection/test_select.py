@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from pipkq_plugin.core.selection import best_match, candidates, listing, thinning
+from pipkq_plugin.core.selection import best_match, candidates, listing, select, thinning
 from pipkq_plugin.core.selection.select import Order, SelectionOptions, select_places
 from tests.core.network.support import drawn, place
 from tests.core.selection.town import NETWORK, Town, assert_same, rows_of
@@ -25,7 +25,9 @@ def any_path(request, monkeypatch):
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_best_matches_equal_brute_force(seed, any_path):
+def test_best_matches_equal_brute_force(seed, any_path, monkeypatch):
+    easy_trip = 2000 if seed % 3 else 150  # the town is too small for 2 km to matter
+    monkeypatch.setattr(select, "EASY_TRIP", easy_trip)
     town = Town(seed, places=(60, 60, 5, 150)[seed % 4])
     k, pool, relaxation = (town.random.choice(each) for each in ([1, 3, 12], [1, 5], [0, 0.1, 0.6]))
     limit = 150 if seed % 5 == 0 else np.inf
@@ -37,7 +39,7 @@ def test_best_matches_equal_brute_force(seed, any_path):
         own = {item: values[group] for item, values in weights.items()}
         costs = town.costs(centres[group], limit)
         expected = reference.best_matches(
-            costs, town.by_id, chain, own, k, pool, relaxation, len(town.places)
+            costs, town.by_id, chain, own, k, pool, relaxation, len(town.places), easy_trip=easy_trip
         )
         assert_same(rows_of(found, group), expected)
 
@@ -66,6 +68,10 @@ def first_on_the_street(metres, price, chain, radius=0.0):
 def test_a_short_detour_is_worth_a_bargain_but_a_trip_across_town_is_not():
     metres, price = [100, 200, 300, 400, 500, 11_000], [246, 90, 45, 80, 70, 44]
     assert first_on_the_street(metres, price, ("price",), radius=12_000) == 2
+
+
+def test_with_few_places_a_fair_one_nearby_wins_over_the_best_across_town():
+    assert first_on_the_street([100, 200, 7800, 8100], [20, 90, 10, 80], ("price",)) == 0
 
 
 def test_those_who_put_distance_first_go_less_far_for_a_small_saving():
