@@ -8,6 +8,7 @@ import numpy as np
 
 from .. import limits
 from ..inputs import origins, places, roads
+from ..inputs.names import POI_NAME, name_columns
 from ..inputs.points import attach_points
 from ..inputs.trips import MAX_COST, TRAVEL, K, max_cost, starts_at_place
 from ..network.nearest import nearest_places
@@ -27,7 +28,7 @@ OUTPUT = LayerOutput(
     "Nearest places",
     "A point at the place for each origin and rank.",
     shape=Shape.POINT,
-    columns="origin_id, rank, poi_id, cost, entry_m, exit_m",
+    columns="origin_id, rank, poi_id, cost, entry_m, exit_m, poi_name (if the places have names)",
     style="results",
 )
 
@@ -63,6 +64,7 @@ def run(request: Request, progress: Progress) -> Results:
         reals("cost", ranking.cost),
         reals("entry_m", entry.round(3)[ranking.origin]),
         reals("exit_m", exit_[ranking.place].round(3)),
+        *name_columns(request, pois, ranking.place),
     ]
     makers: dict[str, Maker] = {
         OUTPUT.id: lambda _: point_table(columns, pois.points.xy_in(crs, ranking.place), crs),
@@ -85,7 +87,15 @@ JOB = Job(
         "entry_m and exit_m, and are not part of the cost.",
         "There is no noise, so the output is as confidential as the origins.",
     ),
-    parameters=(*roads.PARAMETERS, *places.PARAMETERS, *origins.PARAMETERS, K, MAX_COST, TRAVEL),
+    parameters=(
+        *roads.PARAMETERS,
+        *places.PARAMETERS,
+        POI_NAME,
+        *origins.PARAMETERS,
+        K,
+        MAX_COST,
+        TRAVEL,
+    ),
     outputs=(OUTPUT, replace(ROUTES, columns=OUTPUT.columns), UNMATCHED),
     check=check,
     run=run,

@@ -21,6 +21,7 @@ from ..arrays import (
     sum_by,
 )
 from ..progress import SILENT, Progress
+from .earth import Plane
 from .network import Network
 from .spots import MICRONS
 from .voronoi import Stretches
@@ -69,9 +70,12 @@ def colour_cells(network: Network, stretches: Stretches) -> Ints:
     by_end = np.argsort(ends)
     ends, at_end = ends[by_end], np.tile(cell, 2)[by_end]
     length = (stretches.end - stretches.start).astype(float)
-    middle = mean_by(cell, network.space_at(stretches.start), length, len(places))
-    close = cKDTree(middle, balanced_tree=False).query(middle, min(NEIGHBOURS + 1, len(places)))[1]
-    one, other = [np.arange(len(places)).repeat(close.shape[1])], [close.ravel()]
+    vertex = np.searchsorted(network.chainage, stretches.start)
+    middle = mean_by(cell, network.space.take(vertex, axis=0), length, len(places))
+    middle = middle @ Plane.at(middle[:1]).axes
+    tree = cKDTree(middle, balanced_tree=False, compact_nodes=False)
+    close = tree.query(middle[tree.indices], min(NEIGHBOURS + 1, len(places)), workers=-1)[1]
+    one, other = [tree.indices.repeat(close.shape[1])], [close.ravel()]
     for step in range(1, int(np.bincount(np.cumsum(run_starts(ends))).max())):
         meet = ends[step:] == ends[:-step]
         one.append(at_end[step:][meet])

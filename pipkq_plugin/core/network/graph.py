@@ -59,7 +59,7 @@ def keep_arcs(matrix: csr_array, kept: Bools, costs: CostArray) -> csr_array:
 
 @dataclass(frozen=True)
 class Graph:
-    """Edges in the order of their spots, each from `start` to `end` within one link.
+    """Edges in the order of their spots, each from `start` to `end` within its `link`.
 
     Attributes
     ----------
@@ -75,6 +75,7 @@ class Graph:
 
     network: Network
     node_spot: Spots
+    link: Rows
     start: Spots
     end: Spots
     tail: Nodes
@@ -90,16 +91,27 @@ class Graph:
         """Splice the given spots into the network."""
         inner = sorted_set(np.concatenate(spots))
         inner = inner[network.is_inner(inner)]
-        link, node = network.link_at(inner), network.junction_count + count_up(len(inner))
+        link, number = network.link_at(inner), count_up(len(inner))
+        after = link + 1 + number  # the edge that starts at each spot
+        links = count_up(len(network.tail)).repeat(
+            np.bincount(link, minlength=len(network.tail)) + 1
+        )
+        start, end, tail, head = (
+            column.take(links)
+            for column in (network.start, network.end, network.tail, network.head)
+        )
+        start[after] = end[after - 1] = inner
+        tail[after] = head[after - 1] = network.junction_count + number
         return cls(
             network=network,
             node_spot=np.concatenate([network.junction_spot, inner]),
-            start=np.insert(network.start, link + 1, inner),
-            end=np.insert(network.end, link, inner),
-            tail=np.insert(network.tail, link + 1, node),
-            head=np.insert(network.head, link, node),
-            forward=np.insert(network.forward, link, network.forward[link]),
-            backward=np.insert(network.backward, link, network.backward[link]),
+            link=links,
+            start=start,
+            end=end,
+            tail=tail,
+            head=head,
+            forward=network.forward.take(links),
+            backward=network.backward.take(links),
             rate=network.usual_rate,
             decimals=network.decimals,
             turns=network.lanes,
@@ -109,11 +121,6 @@ class Graph:
     def length(self) -> Metres:
         """Each edge's length."""
         return (self.end - self.start) / MICRONS
-
-    @cached_property
-    def link(self) -> Rows:
-        """Each edge's link."""
-        return self.network.link_at(self.start)
 
     @cached_property
     def component(self) -> Labels:
@@ -210,7 +217,7 @@ class Graph:
 
     def take(self, edges: Rows) -> Graph:
         """Return a graph without turns with all its nodes, and only these edges."""
-        per_edge = ("start", "end", "tail", "head", "forward", "backward")
+        per_edge = ("link", "start", "end", "tail", "head", "forward", "backward")
         return replace(self, **{name: getattr(self, name)[edges] for name in per_edge})
 
     def rounded(self, cost: CostArray) -> CostArray:

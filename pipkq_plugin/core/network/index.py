@@ -2,23 +2,40 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 from scipy.spatial import cKDTree
 
-from ..arrays import Bools, Floats, Ints, Metres, Rows, Space, Spots, count_up, expand, norms
+from ..arrays import (
+    Bools,
+    Floats,
+    Ints,
+    Metres,
+    Rows,
+    Space,
+    Spots,
+    count_up,
+    expand,
+    norms,
+    sort_by,
+)
 from ..progress import SILENT, Progress, map_on_threads
 from .earth import Plane
+from .grid import Grid
 from .spots import MICRONS, NOWHERE, SAME_SPOT
 from .topology import Topology
 
 TIE = 1e-6  # of roads this equally near, the lowest spot wins
 LONGEST_PIECE = 100.0  # so short a piece of a line, as a map draws it, is straight in space too
 MOST_EXTRA_PIECES = 4e6
-PAIRS_AT_ONCE = 100_000
+PAIRS_AT_ONCE = 60_000
 FIRST_TRY = 7  # pieces; enough to settle most points in a town
+WORTH_A_GRID = 1.5  # points a piece
+CELL, MARGIN = 1.2, 0.7  # of the grid, in halves of the longest piece
+CROWDED_CELL = 40  # pieces; the tree is quicker there
 BULGE = 1e-6  # a segment as drawn strays from its chord by less than this times its length squared
 
 
@@ -29,17 +46,21 @@ class RoadIndex:
     """
 
     def __init__(self, lines: Topology, start: Spots, span: Ints) -> None:
-        near, far = lines.space.take(lines.tail, axis=0), lines.space.take(lines.head, axis=0)
-        length = norms(far - near)
+        near = lines.space.take(lines.tail, axis=0)
+        along = lines.space.take(lines.head, axis=0) - near
+        length = norms(along)
         total = float(length.sum())
         longest = min(1.5 * total / max(len(length), 1), LONGEST_PIECE)
-        pieces = np.ceil(length / max(longest, total / MOST_EXTRA_PIECES, 1e-6))
-        pieces = np.maximum(pieces, 1).astype(np.int64)
+        longest = max(longest, total / (len(length) + MOST_EXTRA_PIECES), 1e-6)
+        pieces = np.maximum(np.ceil(length / longest), 1).astype(np.int64)
         segment, step = expand(pieces)
         fraction, inner = step / pieces[segment], np.flatnonzero(step)
-        near, far = near.take(segment, axis=0), far.take(segment, axis=0)
-        ends = (lines.xy.take(end[segment[inner]], axis=0) for end in (lines.tail, lines.head))
-        cuts = lines.frame.between(next(ends), next(ends), fraction[inner])
+        near, along = near.take(segment, axis=0), along.take(segment, axis=0)
+        far = np.add(near, along, out=along)
+        tail, head = (
+            lines.xy.take(end[segment[inner]], axis=0) for end in (lines.tail, lines.head)
+        )
+        cuts = lines.frame.between(tail, head, fraction[inner])
         near[inner] = far[inner - 1] = lines.frame.to_space(cuts)
 
         self._start, self._along = near, np.subtract(far, near, out=far)
@@ -58,20 +79,22 @@ class RoadIndex:
         spot, gap = np.full(len(space), NOWHERE, np.int64), np.full(len(space), np.inf)
         limit += SAME_SPOT / MICRONS  # a point that was drawn on a road is never quite on it
         pending = np.flatnonzero(np.isfinite(space[:, 0]) & (self._tree.n > 0))
-        # Neighbours queried together find the tree in the processor's cache.
-        block = np.floor(space[pending] / 500)
-        pending = pending[np.argsort(block @ (1e10, 1e5, 1.0))]
-        count, done = FIRST_TRY, 0
-        while len(pending):
+        # Neighbours queried together find their roads in the processor's cache.
+        block = (space[:, 0] / 500)[pending].astype(np.int64) * 181
+        block += (space[:, 1] / 500)[pending].astype(np.int64)
+        pending = sort_by(block & (2**31 - 1), pending)
+        done = 0
+        for pairs, attempt in self._attempts(space, limit, len(pending)):
+            if not len(pending):
+                break
             unsure = []
-            batches = np.array_split(pending, -(-len(pending) * count // PAIRS_AT_ONCE))
-            attempt = partial(self._try, space, count=count, limit=limit)
+            batches = np.array_split(pending, -(-len(pending) * pairs // PAIRS_AT_ONCE))
             for rows, found in zip(batches, map_on_threads(attempt, batches), strict=True):
                 progress.at(done / len(space))
                 spot[rows], gap[rows], sure = found
                 unsure.append(rows[~sure])
                 done += int(sure.sum())
-            pending, count = np.concatenate(unsure), count * 3
+            pending = np.concatenate(unsure)
         too_far = gap > limit
         return np.where(too_far, NOWHERE, spot), np.where(too_far, np.inf, gap)
 
@@ -81,30 +104,75 @@ class RoadIndex:
         close = points.sparse_distance_matrix(
             self._tree, limit + self._reach, output_type="ndarray"
         )
-        spots, gaps = self._measure(space[close["i"]], close["j"][:, None])
-        near = gaps[:, 0] <= limit
-        return close["i"][near], np.rint(spots[near, 0]).astype(np.int64), gaps[near, 0]
+        fraction, gap = self._measure(space.take(close["i"], axis=0), close["j"])
+        near = gap <= limit
+        return close["i"][near], self._spots(close["j"][near], fraction[near]), gap[near]
 
-    def _try(
-        self, points: Space, rows: Rows, count: int, limit: float
+    def _attempts(
+        self, space: Space, limit: float, points: int
+    ) -> Iterator[tuple[int, Callable[[Rows], tuple[Spots, Metres, Bools]]]]:
+        """Yield ever more thorough calls on rows of points, with the pieces a point of each."""
+        count = FIRST_TRY
+        if points > WORTH_A_GRID * self._tree.n:
+            yield count, partial(self._try_cells, self._grid(), space)
+        while True:
+            yield count, partial(self._try_tree, count, limit, space)
+            count *= 3
+
+    def _try_cells(self, grid: Grid, points: Space, rows: Rows) -> tuple[Spots, Metres, Bools]:
+        """Measure to the pieces in each point's cell, and say where none can be closer."""
+        space = points.take(rows, axis=0)
+        flat = space @ self._axes[:, :2]  # from above, no piece looks further off than it is
+        cells = grid.cells_of(flat)
+        sizes = grid.sizes(cells)
+        rows = np.flatnonzero((sizes > 0) & (sizes <= CROWDED_CELL))
+        spot, gap = np.full(len(space), NOWHERE, np.int64), np.full(len(space), np.inf)
+        if len(rows):
+            spot[rows], gap[rows] = self._closest(space[rows], *grid.boxes_in(cells[rows]))
+        return spot, gap, gap + 2 * TIE < grid.room_round(flat)
+
+    def _try_tree(
+        self, count: int, limit: float, points: Space, rows: Rows
     ) -> tuple[Spots, Metres, Bools]:
         """Measure to the pieces with the nearest midpoints, and say where none can be closer."""
         space = points.take(rows, axis=0)
         to_middle, piece = self._tree.query(
             space @ self._axes, count, distance_upper_bound=limit + self._reach
         )
-        spots, gaps = self._measure(space, np.minimum(piece, self._tree.n - 1))
-        gap = gaps.min(axis=1)
-        spot = np.where(gaps <= gap[:, None] + TIE, spots, np.inf).min(axis=1)
-        return np.rint(spot).astype(np.int64), gap, to_middle[:, -1] > gap + self._reach
+        # The first is at most its midpoint away, so only some of the others can beat it.
+        close = to_middle <= to_middle[:, :1] + self._reach
+        point, piece = np.nonzero(close)[0], np.minimum(piece[close], self._tree.n - 1)
+        spot, gap = self._closest(space, point, piece)
+        return spot, gap, to_middle[:, -1] > gap + self._reach
+
+    def _closest(self, space: Space, point: Rows, piece: Rows) -> tuple[Spots, Metres]:
+        """Return each point's nearest spot and the metres, from pairs in the points' order."""
+        fraction, gaps = self._measure(space.take(point, axis=0), piece)
+        gap = np.full(len(space), np.inf)
+        np.minimum.at(gap, point, gaps)
+        best = np.flatnonzero(gaps <= (gap + TIE)[point])
+        spot = np.full(len(space), np.iinfo(np.int64).max, np.int64)
+        np.minimum.at(spot, point[best], self._spots(piece[best], fraction[best]))
+        return spot, gap
 
     def _measure(self, space: Space, piece: Rows) -> tuple[Floats, Metres]:
-        """Return the nearest spot on each of a row of pieces for each point, and the metres."""
-        along = self._along.take(piece, axis=0)
-        offset = space[:, None] - self._start.take(piece, axis=0)
-        fraction = np.clip(np.einsum("ijk,ijk->ij", offset, along) / self._square[piece], 0, 1)
-        offset -= fraction[..., None] * along
-        return self._spot[piece] + fraction * self._span[piece], norms(offset)
+        """Return the fraction along each piece that is nearest to its point, and the metres.
+
+        `space` has a row for each piece, and is overwritten.
+        """
+        space -= self._start.take(piece, axis=0)
+        (x, y, z), (east, north, up) = space.T, self._along.take(piece, axis=0).T
+        fraction = ((x * east + y * north + z * up) / self._square[piece]).clip(0, 1)
+        x, y, z = x - fraction * east, y - fraction * north, z - fraction * up
+        return fraction, np.sqrt(x * x + y * y + z * z)
+
+    def _spots(self, piece: Rows, fraction: Floats) -> Spots:
+        return np.rint(self._spot[piece] + fraction * self._span[piece]).astype(np.int64)
+
+    def _grid(self) -> Grid:
+        axes = self._axes[:, :2]
+        ends = self._start @ axes, (self._start + self._along) @ axes
+        return Grid(np.minimum(*ends), np.maximum(*ends), CELL * self._reach, MARGIN * self._reach)
 
 
 @dataclass(frozen=True)

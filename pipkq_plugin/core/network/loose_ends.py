@@ -45,7 +45,15 @@ def join_loose_ends(segments: Segments, tolerance: float, *, whole_cost: bool) -
     if whole_cost:
         joined.forward[moved] *= before / joined.length[moved]
         joined.backward[moved] *= before / joined.length[moved]
-    return joined.take(joined.tail != joined.head).without_duplicates()
+    # Only segments at a join can have shrunk to a point, or onto one another.
+    is_join = np.bincount(leads, minlength=len(leader)) > 0
+    at_join = is_join[joined.tail] | is_join[joined.head]
+    mended = joined.take(at_join & (joined.tail != joined.head)).without_duplicates()
+    rows = np.flatnonzero(at_join)[: len(mended.tail)]
+    for name, column in joined.columns().items():
+        column[rows] = getattr(mended, name)
+    at_join[rows] = False
+    return joined.take(~at_join)
 
 
 def _targets(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -48,9 +48,11 @@ class Topology:
         if not len(start):
             raise PipkqError("ROADS: the layer holds no open line with a length.")
         lonlat = frame.to_lonlat(xy)
-        if not on_earth(lonlat).all():
+        lon, lat = np.ascontiguousarray(lonlat.T)
+        corners = np.array([[lon.min(), lat.min()], [lon.max(), lat.max()]])
+        if not on_earth(corners).all():
             raise PipkqError("ROADS: some coordinates are not on Earth. Check the layer's CRS.")
-        sample, vertex = distinct(_grid_key(lonlat))
+        sample, vertex = distinct(_grid_key(lon, lat, corners))
         space = lonlat_to_space(lonlat.take(sample, axis=0))
         return Topology(
             frame, xy.take(sample, axis=0), space, vertex[start], vertex[start + 1], road[start]
@@ -60,8 +62,12 @@ class Topology:
         """Keep these segments, and all the vertices."""
         if segments.dtype == bool and segments.all():
             return self
-        columns = vars(self).keys() - {"frame", "xy", "space"}
-        return replace(self, **{name: getattr(self, name)[segments] for name in columns})
+        return replace(self, **{name: column[segments] for name, column in self.columns().items()})
+
+    def columns(self) -> dict[str, Any]:
+        """Return the arrays that have a row for each segment, by name."""
+        shared = ("frame", "xy", "space")
+        return {name: column for name, column in vars(self).items() if name not in shared}
 
     def degrees(self) -> Ints:
         """Return the number of segments at each vertex."""
@@ -69,13 +75,21 @@ class Topology:
         return np.bincount(self.tail, minlength=count) + np.bincount(self.head, minlength=count)
 
 
-def _grid_key(lonlat: Floats) -> Ints:
+def _grid_key(lon: Floats, lat: Floats, corners: Floats) -> Ints:
     """Number positions on the finest decimal grid that fits 63 bits: 0.1 mm or less for a city."""
+    wraps = np.abs(corners[:, 0]).max() > 180 - 1e-6  # 180 degrees east and west are one line
     for digits in range(10, 6, -1):
-        lon, lat = np.rint(lonlat.T * 10**digits).astype(np.int64)
-        if lon.max() >= 180 * 10**digits or lon.min() < -180 * 10**digits:
-            lon = (lon + 180 * 10**digits) % (360 * 10**digits) - 180 * 10**digits
-        height = int(np.ptp(lat)) + 1
-        if (int(np.ptp(lon)) + 1) * height < 2**63:
+        (west, south), (east, north) = np.rint(corners * 10**digits).astype(np.int64).tolist()
+        column = None
+        if wraps:
+            half_turn = 180 * 10**digits
+            column = (_on_grid(lon, digits) + half_turn) % (2 * half_turn) - half_turn
+            west, east = int(column.min()), int(column.max())
+        if (east - west + 1) * (north - south + 1) < 2**63:
             break
-    return (lon - lon.min()) * height + (lat - lat.min())
+    column = _on_grid(lon, digits) if column is None else column
+    return (column - west) * (north - south + 1) + (_on_grid(lat, digits) - south)
+
+
+def _on_grid(degrees: Floats, digits: int) -> Ints:
+    return np.rint(degrees * 10**digits).astype(np.int64)
