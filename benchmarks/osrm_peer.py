@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import tempfile
+import weakref
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,7 @@ import osrm
 
 PACKAGE = Path(osrm.__file__).parent
 PROFILES = {"walk": "foot", "bike": "bicycle", "car": "car"}
-# A stock profile, with some of its properties changed.
+# A stock profile, with some changes.
 VARIANT = """
 local stock = dofile([[{path}]])
 local stock_setup = stock.setup
@@ -22,6 +23,7 @@ end
 return stock
 """
 LEAST_DISTANCE = "profile.properties.weight_name = 'distance'"
+NO_PUSHING = "bike_push_handler = function() end"
 NO_BANS = "profile.properties.use_turn_restrictions = false"
 
 
@@ -29,8 +31,8 @@ class Router:
     """One profile, extracted and contracted."""
 
     def __init__(self, pbf, mode, *changes):
-        self.folder = tempfile.TemporaryDirectory()
-        folder = Path(self.folder.name)
+        folder = Path(tempfile.mkdtemp())
+        weakref.finalize(self, shutil.rmtree, folder)
         profile = PACKAGE / f"share/profiles/{PROFILES[mode]}.lua"
         if changes:
             shutil.copytree(profile.parent / "lib", folder / "lib")
@@ -46,7 +48,7 @@ class Router:
 
     def table(self, origins, places):
         """Return (origins, places) metres and minutes, infinite where there is no route."""
-        answer = self._table(origins, places)
+        answer = self.raw_table(origins, places)
         metres, seconds = (
             np.nan_to_num(np.array([list(row) for row in answer[name]], float), nan=np.inf)
             for name in ("distances", "durations")
@@ -66,9 +68,12 @@ class Router:
 
     def moves(self, points):
         """Return the metres from each point to where OSRM starts a trip among them all."""
-        return np.array([each["distance"] for each in self._table(points, points[:20])["sources"]])
+        return np.array(
+            [each["distance"] for each in self.raw_table(points, points[:20])["sources"]]
+        )
 
-    def _table(self, origins, places):
+    def raw_table(self, origins, places):
+        """Return OSRM's own answer, with no time spent on converting it."""
         count = len(origins)
         return self.engine.Table(
             osrm.TableParameters(

@@ -21,6 +21,7 @@ from ..core.privacy.ledger import Ledger, user_ledger
 from ..core.runs.job import GROUPS, Job
 from ..core.runs.messages import with_labels
 from ..core.runs.outputs import NumberOutput
+from .arguments import layer_address
 from .call import Call
 from .definitions import define_output, define_parameter
 
@@ -84,6 +85,14 @@ class Algorithm(QgsProcessingAlgorithm):
         for output in self.job.outputs:
             add = self.addOutput if isinstance(output, NumberOutput) else self.addParameter
             add(define_output(output))
+
+    def checkParameterValues(
+        self, parameters: dict[str, Any], context: QgsProcessingContext
+    ) -> tuple[bool, str]:
+        # The context keeps the layers that this opens, so the run need not open them again.
+        layers = [each for each in self.job.layers if each.id in parameters]
+        opened = {each.id: layer_address(each, parameters[each.id]) for each in layers}
+        return super().checkParameterValues(parameters | opened, context)
 
     def prepareAlgorithm(
         self, parameters: dict[str, Any], context: QgsProcessingContext, _feedback: Any

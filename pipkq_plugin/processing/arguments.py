@@ -18,10 +18,10 @@ from qgis.core import (
 )
 from qgis.PyQt.QtCore import QVariant
 
-from ..core.parsing.roads.tags import OSM_FILE
 from ..core.runs import parameters as kinds
 from ..core.runs.parameters import Parameter, Shape
 from ..layers.crs import crs_of
+from ..layers.osm_file import lines_of
 from ..layers.snapshot import EVERY_ROW, Narrowing
 from ..layers.source import Source
 
@@ -69,14 +69,7 @@ class Arguments:
         value = self._evaluated(value if wrapper is None else wrapper.source)
         if is_blank(value):
             return None
-        # By its bare path, an OpenStreetMap file opens as its points.
-        if (
-            isinstance(value, str)
-            and parameter.shapes == (Shape.LINE,)
-            and OSM_FILE.fullmatch(value)
-        ):
-            value += "|layername=lines"
-        given = {parameter.id: value}
+        given = {parameter.id: layer_address(parameter, value)}
         layer = self.algorithm.parameterAsVectorLayer(given, parameter.id, self.context)
         if layer is None or not layer.isValid():
             raise parameter.error("the layer is missing or cannot be opened.")
@@ -99,6 +92,11 @@ class Arguments:
 
     def _as(self, kind: str, parameter: Parameter[Any]) -> Any:
         return getattr(self.algorithm, f"parameterAs{kind}")(self.given, parameter.id, self.context)
+
+
+def layer_address(parameter: kinds.Layer, value: Any) -> Any:
+    """Return what to open for a layer's argument."""
+    return lines_of(value) if parameter.shapes == (Shape.LINE,) else value
 
 
 def is_blank(value: Any) -> bool:

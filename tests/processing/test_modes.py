@@ -232,3 +232,9 @@ def test_the_sample_is_for_walkers_unless_asked_otherwise():
     walking, driving = (run("sampledata", "ROADS", MODE=mode)["ROADS"] for mode in (0, CAR))
     assert set(rows(walking, "mode", "direction")) == {("walk", "B")}
     assert "footway" in set(rows(walking, "class")) - set(rows(driving, "class"))
+
+
+def test_a_file_that_is_cut_short_is_refused(tmp_path):
+    path = Path(osm_file(tmp_path, {"ab": STREET}))
+    path.write_text(path.read_text().split('<way id="5">')[0] + '<way id="5"><nd re')
+    assert refusal("voronoi", ROADS=str(path), POIS=points((0, 0)), MODE=CAR).startswith("ROADS")

@@ -269,6 +269,8 @@ def _options(request: Request) -> RoadOptions:
 def _log_choices(request: Request, words: CostWords, log: Progress) -> None:
     """Say what costs measure, and which of the user's choices have no bearing on them."""
     log.info(f"Costs are {words}.")
+    if words.mode is Mode.CAR and not request.has(TURNS):
+        log.info("Every turn is allowed. To obey turn restrictions, give them as TURNS.")
     needs = {
         SPEED_FIELD: Strategy.MINUTES,
         COST_FIELD: Strategy.COST_FIELD,

@@ -39,7 +39,7 @@ class Restriction:
 
 
 def read_restrictions(path: str, mode: Mode) -> list[Restriction]:
-    """Read the restrictions that bind a mode at all hours, in the order of the file."""
+    """Read the restrictions that bind a mode, but not `:conditional` ones, in the file's order."""
     try:
         osmium = import_module("osmium")
     except ImportError:

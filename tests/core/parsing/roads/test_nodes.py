@@ -54,6 +54,7 @@ def test_two_lines_that_meet_at_a_signal_share_its_wait():
         ("type=restriction restriction:hgv=no_left_turn", "..."),
         ("type=restriction:bicycle restriction=no_left_turn", ".x."),
         ("type=restriction restriction:conditional=no_left_turn@(Mo)", "..."),
+        ("type=restriction restriction=no_left_turn hour_on=7", ".xx"),
         ("type=restriction restriction=no_right_turn_on_red", "..."),
     ],
 )
