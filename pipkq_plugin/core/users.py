@@ -32,6 +32,8 @@ def merge_rows(rows: Users, person: Ints) -> tuple[Users, Ints]:
     numbers the people from 0 without gaps. Also returns the row that gave each position.
     """
     answers = rows.answers
+    if (np.diff(person) > 0).all():
+        return rows, person  # one row each, and in order
     lead = least_by(person, *rows.space.T)
 
     def in_any_row(flags: Bools) -> Bools:

@@ -26,7 +26,7 @@ NOT_ASKED = "none"  # as distance's column in COLUMN_MAP
 PREFERENCE_FIELDS = Fields(
     "PREFERENCE_FIELDS",
     "Preference columns",
-    "One for each criterion. A column named distance is always taken.",
+    "One for each criterion. With any, a column named distance is taken too.",
     of="USERS",
 )
 CHOICES = Text(
@@ -163,7 +163,8 @@ def headings_of(header: Header) -> dict[str, str]:
 def _pair(request: Request, header: Header, headings: Mapping[str, str]) -> Pairing:
     column_map, choices = dict(_pairs(request, COLUMN_MAP)), request[CHOICES_FIELD]
     if request.takes(PREFERENCE_FIELDS):
-        column_map = _chosen_items(request, header, headings) | column_map
+        # With no item chosen, not even a column named distance is one.
+        column_map = (_chosen_items(request, header, headings) | column_map) or {DISTANCE: ""}
         criteria = [name for name in column_map if fold(name) != DISTANCE]
         limits.check(len(criteria), limits.ITEMS - 1, "PREFERENCE_FIELDS", "Choose fewer.")
     else:

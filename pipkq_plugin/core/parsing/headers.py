@@ -20,6 +20,7 @@ _UNNAMED = re.compile(r"(field_?\d+|unnamed: \d+|_\d+)?")
 # Columns that the tools add themselves, in which no respondent can write.
 SYSTEM_COLUMNS = frozenset(["responseid", "respondentid", "startdate", "locationlatitude"])
 SURVEYMONKEY_LABELS = frozenset(["open-ended response", "response"])
+TOTALS = frozenset(["total", "totals", "grand total", "sum"])  # a spreadsheet's last row
 _QUALTRICS_IDS = re.compile(r"""\{\s*["']importid["']""")
 
 
@@ -54,11 +55,11 @@ def is_qualtrics_id(text: str) -> bool:
 
 
 def marks_header_row(column: str, cell: Any) -> bool:
-    """Say whether a cell of an id, position or system column shows its row to be more header."""
+    """Say whether a cell of an id, position or system column shows that its row is no person's."""
     text = fold(cell)
     return bool(
         is_qualtrics_id(text)
-        or text in SURVEYMONKEY_LABELS
+        or text in SURVEYMONKEY_LABELS | TOTALS
         or (text and squashed(text) == squashed(column))
         or (not text and squashed(column) == "respondentid")
     )
@@ -127,7 +128,8 @@ def _is_title(names: Sequence[str], first_row: Mapping[str, Any]) -> bool:
         return False
     named = sum(not is_unnamed(name) for name in names)
     is_unsplit = re.search(r"([,;\t]).*\1", fold(next(iter(first_row.values()), None))) is not None
-    return named < 2 or 2 * named <= len(names) or is_unsplit
+    is_note = any(name.startswith("#") or name.endswith(":") for name in names[:2])
+    return is_note or named < 2 or 2 * named <= len(names) or is_unsplit
 
 
 def _common(one: Sequence[str], other: Sequence[str]) -> int:

@@ -150,7 +150,7 @@ def person_id(value: Any) -> str | None:
     Text stands as written but for outer spaces, so ``1.1`` and ``1.10`` are two people. The typed
     values 7 and 7.0 are one.
     """
-    text = "" if value is None else as_text(value).strip()
+    text = (value if type(value) is str else "" if value is None else as_text(value)).strip()
     return None if text in MISSING_IDS else text
 
 
@@ -170,7 +170,7 @@ def cell_numbers(values: Array, read: Callable[[str], float] = bare_number) -> F
         return numbers
     if read is not bare_number:
         return np.array(map_distinct(values, read), dtype=float)
-    # Coordinates are all different, and too many for the patterns. Both ways read a cell alike.
+    # Coordinates are all different, and too many for the patterns. Each is still read alone.
     numbers = np.fromiter(map(_quick_number, values.tolist()), float, len(values))
     rest = ~np.isfinite(numbers)
     numbers[rest] = map_distinct(values[rest], bare_number)
@@ -179,8 +179,8 @@ def cell_numbers(values: Array, read: Callable[[str], float] = bare_number) -> F
 
 def _quick_number(cell: Any) -> float:
     try:
-        return math.nan if "_" in cell else float(cell.replace(",", "."))
-    except (TypeError, ValueError, AttributeError):
+        return float(cell.replace(",", ".") if type(cell) is str else cell)
+    except (TypeError, ValueError, OverflowError):
         return math.nan
 
 

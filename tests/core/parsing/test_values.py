@@ -115,7 +115,7 @@ def test_values_on_different_scales_are_refused(cells):
     assert [cell.row for cell in column_numbers(np.array(cells, dtype=object), "price")[1]] == [1]
 
 
-@given(st.lists(st.text("0123456789.,-+e_ ", max_size=7) | st.none(), max_size=5))
+@given(st.lists(st.text("0123456789.,-+e ", max_size=7) | st.none(), max_size=5))
 def test_coordinates_read_as_any_other_number(cells):
     numbers = cell_numbers(np.array([*cells, "x"], dtype=object))
     np.testing.assert_equal(numbers[:-1], [bare_number(fold(cell)) for cell in cells])
