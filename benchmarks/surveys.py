@@ -37,7 +37,14 @@ def survey_file(name, cells, rows):
 
 def seconds(users, options):
     start = time.process_time()
-    run("completepreferences", "RULES", USERS=users, USER_ID="id", PREFERENCE_FIELDS=ITEMS, **options)
+    run(
+        "completepreferences",
+        "RULES",
+        USERS=users,
+        USER_ID="id",
+        PREFERENCE_FIELDS=ITEMS,
+        **options,
+    )
     return time.process_time() - start
 
 
@@ -47,7 +54,9 @@ def main(_):
         name: min(seconds(survey_file(name, cells, rows), options) for _ in range(2))
         for name, (cells, options) in FORMS.items()
     }
-    lines = [(name, f"{each:.1f}", f"{each / times['0 and 1']:.2f}") for name, each in times.items()]
+    lines = [
+        (name, f"{each:.1f}", f"{each / times['0 and 1']:.2f}") for name, each in times.items()
+    ]
     table([f"{rows:,} rows of CSV", "Seconds", "Times that of 0 and 1"], lines)
 
 

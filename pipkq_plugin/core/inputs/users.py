@@ -257,7 +257,9 @@ def _report_choices(request: Request, table: UserTable, progress: Progress) -> N
         len(others) > CHOICES_LISTED
     )
     mapped = {fold(meaning) for _, meaning in request[ANSWER_MAP]}
-    is_chosen = ((answers.cells == YES) | np.isfinite(_or_nan(answers.strength))).any(axis=0)
+    is_chosen = (answers.cells == YES).any(axis=0)
+    if answers.strength is not None:  # a low rank is a no, but was chosen
+        is_chosen |= np.isfinite(answers.strength).any(axis=0)
     for item, chosen in zip(answers.items, is_chosen, strict=False):
         if not chosen and fold(item) not in mapped:
             raise CHOICES_FIELD.error(
@@ -265,7 +267,3 @@ def _report_choices(request: Request, table: UserTable, progress: Progress) -> N
                 "which choice means it."
             )
     progress.warn(f"CHOICES_FIELD: these choices are no criterion, and are ignored: {listed}.")
-
-
-def _or_nan(values: Floats | None) -> Floats | float:
-    return np.nan if values is None else values

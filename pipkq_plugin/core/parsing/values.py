@@ -8,7 +8,6 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from decimal import Decimal
 from typing import Any, TypeVar
 
 import numpy as np
@@ -18,8 +17,6 @@ from . import words
 
 T = TypeVar("T")
 
-YES_WORDS = words.YES | words.TICKS
-NO_WORDS = words.NO
 BLANK_WORDS = words.EMPTY | words.NOT_GIVEN
 QUOTE_LENGTH = 60
 # How programs write a missing value. Letter case counts, as "Nan" and "Na" are also names.
@@ -137,13 +134,6 @@ def bare_number(text: str) -> float:
     return math.nan if found is None or found.unit else found.value
 
 
-def canonical_id(text: str) -> str:
-    """Spell an id the same way whether its column was read as text, number or boolean."""
-    if re.fullmatch(r"[-+]?[0-9]+(\.[0-9]*)?", text):
-        return "/".join(map(str, Decimal(text).as_integer_ratio())) if len(text) < 400 else text
-    return {"true": "1/1", "false": "0/1"}.get(text.lower(), text)
-
-
 def person_id(value: Any) -> str | None:
     """Return one cell's id, or None if it has none.
 
@@ -186,8 +176,9 @@ def _quick_number(cell: Any) -> float:
 
 def yes_or_no(text: str) -> Quantity | None:
     """Read folded text as a quantity, with yes as 1 and no as 0."""
-    if text in words.TICKS or (text.isalpha() and words.plain(text) in YES_WORDS | NO_WORDS):
-        return _exactly(words.plain(text) not in NO_WORDS, "")
+    word = words.plain(text) if text.isalpha() else ""
+    if text in words.TICKS or word in words.YES or word in words.NO:
+        return _exactly(word not in words.NO, "")
     return quantity(text)
 
 

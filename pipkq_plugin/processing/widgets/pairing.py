@@ -103,18 +103,21 @@ class PairingPanel(QWidget):
             header, items = request.headers["USERS"], [*criterion_fields(request), DISTANCE]
             text = {name: name for name in header.names} | questions.headings_of(header)
             unmapped = replace(request, values={**request.values, COLUMN_MAP.id: []})
-            found = questions.try_pairing(unmapped).columns
             given = {fold(item): as_text(column) for item, column in request[COLUMN_MAP]}
             pairs = {item: given[fold(item)] for item in items if fold(item) in given}
             if len(pairs) < len(given):  # a criterion is no longer chosen
                 self._write(pairs)
+                return
+            # What an item would get if it were left alone. Pairing one can change another's.
+            alone, now = (questions.try_pairing(each).columns for each in (unmapped, request))
+            found = {item: (alone if item in pairs else now).get(item) for item in items}
         if (items, found, text) == self._listed and pairs == self._pairs:
             return
         self._listed, self._pairs = (items, found, text), pairs
         while self.form.rowCount():
             self.form.removeRow(0)
         for item in items:
-            self.form.addRow(_plain_label(item), self._column_list(item, found.get(item), text))
+            self.form.addRow(_plain_label(item), self._column_list(item, found[item], text))
 
     def _column_list(self, item: str, found: str | None, text: Mapping[str, str]) -> QComboBox:
         """Make one item's list. `text` has each column's heading."""

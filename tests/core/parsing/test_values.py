@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 
 from pipkq_plugin.core.parsing.values import (
     bare_number,
-    canonical_id,
     cell_numbers,
     column_numbers,
     fold,
@@ -42,13 +41,6 @@ def test_no_text_raises(text):
 @pytest.mark.parametrize("text", ["4/5", "1-2", "1.2.3", "1,23,4", "60.1 n", "inf", "1e999", "<5"])
 def test_not_a_bare_number(text):
     assert math.isnan(bare_number(text))
-
-
-def test_ids_read_the_same_under_any_type():
-    assert len({canonical_id(str(value)) for value in ("1", "001", 1, 1.0, True, "+1")}) == 1
-    assert canonical_id("12345678901234567890123456789012") != canonical_id(
-        "12345678901234567890123456789013"
-    )
 
 
 def test_the_word_none_is_not_null():
