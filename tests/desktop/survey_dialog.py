@@ -84,6 +84,16 @@ def in_the_dialog():
     dialog.close()
 
 
+def in_other_dialogs():
+    SEEN["others"] = {}
+    for name in ("meetingplace", "previewprivacy", "checkinputs", "privatecounts"):
+        chosen = {"COLUMN_MAP": PAIRS, "PREFERENCE_FIELDS": SETTINGS["columns"]}
+        dialog, panel = opened(name, PARAMETERS | chosen)
+        panel.button.click()
+        SEEN["others"][name] = table_of(panel)["price"][0]
+        dialog.close()
+
+
 def in_a_batch():
     batch = BatchAlgorithmDialog(algorithm(), iface.mainWindow())
     batch.show()
@@ -112,6 +122,7 @@ def note_error(*error):
 def main():
     sys.excepthook = note_error
     in_the_dialog()
+    in_other_dialogs()
     in_a_batch()
     in_the_modeler()
 

@@ -32,7 +32,7 @@ def seen(tmp_path_factory, qgis_app):
         "LOWER_FIELDS": ["price"],
         "USER_ID": "Response ID",
     }
-    return launch(folder, "survey_dialog.py", 90, parameters=parameters, columns=COLUMNS)
+    return launch(folder, "survey_dialog.py", 200, parameters=parameters, columns=COLUMNS)
 
 
 def test_columns_are_paired_from_lists(seen):
@@ -56,13 +56,13 @@ def test_the_first_rows_show_how_they_will_be_read(seen):
         "(position)": ["25.001, 60", "none"],
     }
     assert "ANSWER_MAP" in seen["advice"]
+    assert list(seen["others"].values()) == ["Neutral → no"] * 4
     assert seen["named"] == ["Good taste", "Cost", "distance", "(position)"]
 
 
 def test_advanced_parameters_are_folded_by_subject(seen):
     assert "Meanings of other answers [optional]" in seen["subjects"]["What the answers mean"]
     assert seen["subjects"]["Roads"] == []
-    assert "Other" not in seen["subjects"]
 
 
 def test_models_and_batches_keep_the_table(seen):

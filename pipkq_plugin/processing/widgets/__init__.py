@@ -22,11 +22,11 @@ def dialog_for(algorithm: Any, parent: Any) -> Any:
         return None
     dialog = AlgorithmDialog(algorithm, parent=parent)
     wrappers = dialog.mainWidget().wrappers
-    sort_by_subject(algorithm.job, wrappers)
+    dialog.added = {}  # nothing else keeps the Python side of these widgets alive
     if COLUMN_MAP.id in wrappers:
         table = wrappers[COLUMN_MAP.id].wrappedWidget()
         parent = table.parentWidget()
-        # The dialog holds the panel, as nothing else keeps its Python side alive.
-        dialog.pairing_panel = PairingPanel(algorithm, wrappers, parent)
-        parent.layout().insertWidget(parent.layout().indexOf(table) + 1, dialog.pairing_panel)
+        panel = dialog.added[COLUMN_MAP.id] = PairingPanel(algorithm, wrappers, parent)
+        parent.layout().insertWidget(parent.layout().indexOf(table) + 1, panel)
+    sort_by_subject(algorithm.job, wrappers, dialog.added)
     return dialog

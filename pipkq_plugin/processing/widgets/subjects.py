@@ -10,8 +10,10 @@ from qgis.PyQt.QtWidgets import QVBoxLayout
 
 from ...assets import tr
 from ...core.inputs import (
+    candidates,
     completion,
     groups,
+    names,
     origins,
     places,
     query,
@@ -22,24 +24,30 @@ from ...core.inputs import (
 )
 from ...core.privacy import spending
 from ...core.runs.job import Job
+from ...core.runs.parameters import Parameters
 
 MANY = 8  # fewer advanced parameters are quicker to scan than to unfold
 OTHER = "Other"
-SUBJECTS = {
+SUBJECTS: dict[str, Parameters] = {
     "Roads": roads.PARAMETERS,
     "Places": (*places.PARAMETERS, *places.CRITERIA),
     "Origins": origins.PARAMETERS,
-    "Where the users are": users.POSITION,
+    "Candidate sites": candidates.PARAMETERS,
+    "Users and their positions": (users.USERS, users.USER_ID, *users.POSITION),
     "What the answers mean": (*questions.ITEMS, *questions.PARAMETERS, users.WEIGHT_FIELD),
     "Filling in blanks": completion.PARAMETERS,
     "Grouping": (*groups.PARAMETERS, groups.CENTRE),
     "Choosing places": selection.PARAMETERS,
+    "Map page": names.PAGE_PARAMETERS,
     "Privacy": (*spending.PARAMETERS, query.ALLOCATION),
 }
 
 
-def sort_by_subject(job: Job, wrappers: Mapping[str, Any]) -> None:
-    """Move the advanced parameters into a folded box for each subject, if there are many."""
+def sort_by_subject(job: Job, wrappers: Mapping[str, Any], added: Mapping[str, Any]) -> None:
+    """Move the advanced parameters into a folded box for each subject, if there are many.
+
+    `added` has the widgets that belong under some of the parameters.
+    """
     subject_of = {each.id: subject for subject, listed in SUBJECTS.items() for each in listed}
     advanced = [each.id for each in job.parameters if each.advanced and each.id in wrappers]
     if len(advanced) < MANY:
@@ -51,7 +59,11 @@ def sort_by_subject(job: Job, wrappers: Mapping[str, Any]) -> None:
         if subject not in boxes:
             boxes[subject] = QgsCollapsibleGroupBoxBasic(tr(subject), outer)
             boxes[subject].setLayout(QVBoxLayout())
-        for widget in (wrappers[name].wrappedLabel(), wrappers[name].wrappedWidget()):
+        for widget in (
+            wrappers[name].wrappedLabel(),
+            wrappers[name].wrappedWidget(),
+            added.get(name),
+        ):
             if widget is not None:
                 boxes[subject].layout().addWidget(widget)
     for subject in sorted(boxes, key=lambda each: each == OTHER):
