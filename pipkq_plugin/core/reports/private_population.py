@@ -55,7 +55,7 @@ def population_report(
             *["Items go with the district and the top priority, and not with each other."]
             * bool(items),
         ),
-        table(["People in a compact zone", "Usual margin (9 in 10)"], rows),
+        table(["People in a compact zone", "Rough margin"], rows),
         preferences,
         protection(epsilon, population_guarantee(epsilon), "The roads"),
         budget(population.tables, epsilon, total),

@@ -24,7 +24,7 @@ from .symbols import INK, Style, categorise, make_symbol
 
 PALEST, DARKEST = "#d4e6f4", "#1763a6"
 CLASSES = 5
-LABELLED_ZONES = 120
+LABELLED_ZONES = 500
 FAINTEST = 15  # percent: the opacity of a zone whose count may be nothing but noise
 HAZE, HAZE_WIDTH = "#6a3d9a", 2.6  # millimetres
 
