@@ -22,6 +22,7 @@ from pipkq_plugin.core.invented import hide_cells, invent_positions
 from pipkq_plugin.core.network.earth import Plane
 from pipkq_plugin.core.pipeline import exact_query
 from pipkq_plugin.core.preferences.answers import UNDECLARED, Answers
+from pipkq_plugin.core.privacy.allocation import Allocation
 from pipkq_plugin.core.privacy.gate import Gate
 from pipkq_plugin.core.privacy.plan import SMALLEST_GROUP
 from pipkq_plugin.core.privacy.query import query_privately
@@ -33,11 +34,11 @@ PLACES = 300
 GROUP_COLUMNS = ["Trip to centre", "Size error", "Size in interval", "mean_m error", "In radius"]
 
 
-def run_privately(query, users, spots, epsilon, random):
+def run_privately(query, users, spots, epsilon, random, allocation=Allocation.PARALLEL):
     """Run with seeded noise, which only a benchmark on invented people may do."""
     answers, gate = users.answers, Gate(Records(users, spots), epsilon, lambda: None, random.bytes)
     declared = bool((answers.declared != UNDECLARED).any())
-    return query_privately(gate, query, answers.items, answers.asked, declared=declared)
+    return query_privately(gate, query, answers.items, answers.asked, allocation, declared=declared)
 
 
 def ratio(ours, theirs):

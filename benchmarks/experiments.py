@@ -6,12 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from benchmarks import completion, plots, pruning
+from benchmarks.accuracy import run_privately
 from benchmarks.common import invent_query, invent_users, load_snapper, road_files
 from benchmarks.files import timed
 from pipkq_plugin.core import accuracy
 from pipkq_plugin.core.grouping.groups import GroupingOptions
 from pipkq_plugin.core.invented import hide_cells, invent_preferences
-from pipkq_plugin.core.pipeline import exact_query, private_query
+from pipkq_plugin.core.pipeline import exact_query
 from pipkq_plugin.core.privacy.allocation import Allocation, group_shares
 from pipkq_plugin.core.selection.select import SelectionOptions
 from scripts.headless import run_headless
@@ -72,9 +73,7 @@ def our_errors(snapper):
     users, spots, _ = invent_users(snapper, 100_000, 9, random)
 
     def error(epsilon, allocation):
-        private, _ = private_query(
-            query, users, spots, epsilon, lambda: None, allocation, random_bytes=random.bytes
-        )
+        private, _ = run_privately(query, users, spots, epsilon, random, allocation)
         group, _ = accuracy.true_members(private, users, spots)
         size = np.bincount(group[group >= 0], minlength=len(private.keys))
         return np.median(np.abs(private.sizes.estimate - size) / np.maximum(size, 1))
@@ -114,9 +113,7 @@ def agreement_against_k(_roads, snapper):
             for column, k in enumerate(ks):
                 query = replace(base, selection=SelectionOptions(k))
                 exact = exact_query(query, users, spots)
-                private, choice = private_query(
-                    query, users, spots, 1.0, lambda: None, random_bytes=random.bytes
-                )
+                private, choice = run_privately(query, users, spots, 1.0, random)
                 group, _ = accuracy.true_members(private, users, spots)
                 shares[column] += (
                     100 * accuracy.agreement(exact.choice, exact.membership, choice, group) / RUNS

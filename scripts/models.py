@@ -140,6 +140,25 @@ def prepare_then_query() -> Model:
     return model
 
 
+def private_access_and_sites() -> Model:
+    """Spend epsilon once, and plan on the stand-ins."""
+    model = Model(
+        "Private access and new sites",
+        "Turns confidential homes into a private population, maps its access to the places, and "
+        "chooses sites for new ones. Only the first step spends epsilon, and all three outputs "
+        "are fit to publish.",
+    )
+    model.borrow("privatepopulation", "ROADS", "MODE", "USERS", "USER_ID", "ONE_ROW_EACH")
+    model.borrow("access", "POIS", "MAX_COST")
+    model.borrow("choosesites", "COUNT")
+    model.borrow("privatepopulation", "EPSILON", "DATASET_NAME")
+    first = model.step("pipkq:privatepopulation", {}, {"OUTPUT": "Stand-ins"})
+    origins = {"ORIGINS": Source.fromChildOutput(first, "OUTPUT")}
+    model.step("pipkq:access", origins, {"OUTPUT": "Access"})
+    model.step("pipkq:choosesites", origins, {"SITES": "New sites"})
+    return model
+
+
 def batch() -> dict[str, Any]:
     """Return three private queries on the sample's layers, at three epsilons."""
     shared = {
@@ -159,7 +178,7 @@ def main(_processing: Any) -> None:
     """Run the command."""
     folder = Path(sys.argv[1])
     folder.mkdir(exist_ok=True)
-    for build in (three_stages, protect_then_query, prepare_then_query):
+    for build in (three_stages, protect_then_query, prepare_then_query, private_access_and_sites):
         build().save(folder / f"{build.__name__}.model3")
     (folder / "three_epsilons.batch").write_text(
         json.dumps(batch(), indent=2) + "\n", encoding="utf-8"

@@ -1,9 +1,8 @@
-"""The exact query and the private query."""
+"""The exact query, and the stage 3 that the private query shares with it."""
 
 from __future__ import annotations
 
-import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,11 +12,6 @@ from .network.places import PlacedGraph
 from .network.snapping import Snapper
 from .network.voronoi import Stretches, Voronoi
 from .preferences.completion import CompletionOptions, Preferences, complete_preferences
-from .privacy.allocation import Allocation
-from .privacy.gate import Gate
-from .privacy.noise import RandomBytes
-from .privacy.plan import PrivateGroups, group_privately
-from .privacy.records import Records
 from .progress import SILENT, Progress
 from .selection.select import Selection, SelectionOptions, rank_candidates, select_places
 from .users import Users
@@ -84,30 +78,6 @@ def exact_query(
     return ExactAnswer(
         preferences, membership, groups, choose_for(query, groups, progress.part(0.45, 1))
     )
-
-
-def private_query(
-    query: Query,
-    users: Users,
-    spots: Ints,
-    epsilon: float,
-    debit: Callable[[], object],
-    allocation: Allocation = Allocation.PARALLEL,
-    progress: Progress = SILENT,
-    random_bytes: RandomBytes = os.urandom,
-) -> tuple[PrivateGroups, Choice]:
-    """Run all four stages (algorithm 4, with the noise moved to where the data enters).
-
-    Whatever is returned is epsilon-differentially private for each user. `debit` is called once,
-    before any noise is drawn, and may refuse the run by raising an error.
-    """
-    items, asked = users.answers.items, users.answers.asked
-    gate = Gate(Records(users, spots), epsilon, debit, random_bytes)
-    part = progress.part(0, 0.75)
-    private = group_privately(
-        gate, query.snapper, items, asked, query.completion, query.grouping, allocation, part
-    )
-    return private, choose_for(query, private.groups, progress.part(0.75, 1))
 
 
 def choose_places(

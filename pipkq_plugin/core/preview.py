@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import cast
 
 import numpy as np
 
@@ -22,7 +21,6 @@ from .privacy.gate import Gate
 from .privacy.query import query_privately
 from .privacy.records import Records
 from .progress import Progress
-from .selection.select import Selection
 from .users import Users
 
 # Noise acts through people times epsilon, so a trial runs on fewer people at a greater epsilon.
@@ -87,7 +85,7 @@ def try_epsilons(
     )
 
     def judge(choice: Choice, group: Ints, part: Progress) -> Fit:
-        return yardstick.judge(cast("Selection", choice.selection), group[:JUDGED], part)
+        return yardstick.judge(choice.selection, group[:JUDGED], part)
 
     def trial(strength: float, part: Progress) -> tuple[float, ...]:
         # Nothing is published, so there is nothing to debit.

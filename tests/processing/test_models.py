@@ -61,7 +61,7 @@ def test_native_steps_then_the_private_query(ledger, tmp_path):
 
 def test_every_algorithm_has_help_tags_and_tooltips():
     assert (
-        len(QgsApplication.processingRegistry().providerById("pipkq").algorithms()) == len(JOBS) + 3
+        len(QgsApplication.processingRegistry().providerById("pipkq").algorithms()) == len(JOBS) + 4
     )
     for kind in JOBS.values():
         each = algorithm(kind.id)

@@ -74,6 +74,8 @@ def written(name, folder, **parameters):
         "REPORT": Path(results.pop("REPORT")).read_text(encoding="utf-8"),
         "EPSILON_TOTAL": results.pop("EPSILON_TOTAL"),
     }
+    if "PAGE" in parameters:
+        seen["PAGE"] = Path(results.pop("PAGE")).read_bytes()
     for output, path in results.items():
         loaded, style = opened(path), QDomDocument()
         details = context.layerToLoadOnCompletionDetails(path)
@@ -90,7 +92,7 @@ def written(name, folder, **parameters):
             loaded.extent().toString(),
             canonical(style.toString()),
         )
-    assert set(seen) == {*output_names(name), "EPSILON_TOTAL"}
+    assert set(seen) - {"PAGE"} == {*output_names(name), "EPSILON_TOTAL"}
     return seen
 
 
@@ -181,6 +183,15 @@ def test_the_replay_sees_a_person_spend_most_of_epsilon_and_no_more(publish):
 def test_replay_without_declared_priorities(publish):
     check_replay(
         lambda people: publish(people, KEY_FIELD=None),
+        crowd(300),
+        [*crowd(300), EVERYTHING],
+        EPSILON,
+    )
+
+
+def test_replay_of_the_finished_page(publish, tmp_path):
+    check_replay(
+        lambda people: publish(people, PAGE=str(tmp_path / f"{next(NAMES)}.png")),
         crowd(300),
         [*crowd(300), EVERYTHING],
         EPSILON,
@@ -317,9 +328,9 @@ def test_the_papers_literal_mechanism_fails_the_replay(publish, monkeypatch):
 
     honest = private_query.query_privately
 
-    def literal(guard, query, *arguments):
+    def literal(guard, query, *arguments, **options):
         people, spots = guard._records.users, guard._records.spot
-        private, _ = honest(guard, query, *arguments)
+        private, _ = honest(guard, query, *arguments, **options)
         exact = pipeline.exact_query(query, people, spots)
         groups = private.groups
         return private, pipeline.choose_places(

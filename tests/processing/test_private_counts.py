@@ -32,14 +32,14 @@ def test_wards_get_counts_and_shares_with_intervals():
     found = counts(ZONES=wards, ZONE_ID="name", PREFERENCE_FIELDS=["taste"])
     output = found["OUTPUT"]
     assert output.fields().names() == (
-        "zone_id people people_lo people_hi taste taste_lo taste_hi note".split()
+        "zone_id people people_lo people_hi taste taste_lo taste_hi caution".split()
     )
     assert rows(output, "zone_id") == ["<west>", "middle", "east"]
     for (low, high), true in zip(
         rows(output, "people_lo", "people_hi"), (1000, 500, 0), strict=True
     ):
         assert low <= true <= high <= low + 20
-    west, middle, east = rows(output, "taste", "taste_lo", "taste_hi", "note")
+    west, middle, east = rows(output, "taste", "taste_lo", "taste_hi", "caution")
     assert west[1] <= 0.5 <= west[2] < west[1] + 0.02
     assert middle[:3] == pytest.approx((0, 0, 0), abs=0.02)
     assert east == (None, 0, 1, "Too few people to tell from none")

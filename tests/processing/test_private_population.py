@@ -4,7 +4,7 @@ from qgis.core import QgsFeature, QgsGeometry
 
 from pipkq_plugin.core.privacy.provenance import claims_privacy, is_confidential
 from tests.core.privacy.checks import recording
-from tests.support import coordinates, opened, points, refusal, reproject, rows, run, street
+from tests.support import coordinates, opened, points, refusal, reproject, roads, rows, run, street
 
 
 def villages(west=1300, east=700):
@@ -33,11 +33,11 @@ def cafes():
 
 def test_stand_ins_carry_the_weight_of_each_village_and_say_what_they_are():
     output = populate()["OUTPUT"]
-    assert output.fields().names() == ["weight", "cell", "cell_lo", "cell_hi", "note"]
+    assert output.fields().names() == ["weight", "cell", "cell_lo", "cell_hi", "caution"]
     x, weight = np.array(coordinates(output))[:, 0], np.array(rows(output, "weight"))
     near = [weight[np.abs(x - middle) < 200].sum() for middle in (1000, 9000)]
     assert near == pytest.approx([1300, 700], rel=0.04)
-    assert set(rows(output, "note")) == {"Stand-in, not a real home"}
+    assert set(rows(output, "caution")) == {"Stand-in, not a real home"}
     assert "not real homes" in output.metadata().abstract()
 
 
@@ -73,7 +73,7 @@ def test_one_real_row_among_them_makes_them_confidential_again(tmp_path):
 
 def test_a_table_of_hardly_anybody_says_so_in_the_layer():
     output = populate(villages(2, 1))["OUTPUT"]
-    assert all("Too few people" in note for note in rows(output, "note"))
+    assert all("Too few people" in note for note in rows(output, "caution"))
     assert "too few users" in output.metadata().abstract()
 
 
@@ -82,3 +82,17 @@ def test_an_item_named_weight_is_refused_before_any_budget_is_spent(ledger):
     given = {"ROADS": street(), "DATASET_NAME": "a", "PREFERENCE_FIELDS": ["weight"]}
     assert "'weight'" in refusal("privatepopulation", **people, **given)
     assert ledger.entries() == []
+
+
+def test_the_shipped_model_spends_once_and_publishes_access_and_sites(ledger):
+    with_a_junction = roads([(0, 0), (9000, 0), (10_000, 0)], [(9000, 0), (9000, -500)])
+    homes = {"ROADS": with_a_junction, "USERS": villages(), "USER_ID": "who", "DATASET_NAME": "a"}
+    plan = {"POIS": points((1000, 0)), "MAX_COST": 500, "COUNT": 1}
+    with recording():
+        found = run("Private access and new sites", ..., **homes, **plan)
+    [(x, _)] = coordinates(found["new_sites"])
+    assert x == pytest.approx(9000, abs=150)
+    assert rows(found["new_sites"], "people") == pytest.approx([700], rel=0.05)
+    for name in ("standins", "access", "new_sites"):
+        assert claims_privacy(found[name].metadata().abstract())
+    assert [entry.algorithm for entry in ledger.entries()] == ["pipkq:privatepopulation"]

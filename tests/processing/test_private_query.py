@@ -13,6 +13,7 @@ from qgis.core import (
     QgsVectorLayer,
 )
 
+from pipkq_plugin.core import limits
 from tests.core.privacy.checks import recording
 from tests.support import (
     Log,
@@ -21,6 +22,7 @@ from tests.support import (
     coordinates,
     layer,
     opened,
+    output_names,
     points,
     refusal,
     roads,
@@ -75,6 +77,14 @@ def test_noisy_groups_are_near_the_truth():
         assert mean == pytest.approx(50, rel=0.4)
     assert rows(found["VORONOI"], "users") == pytest.approx([1300, 700], rel=0.05)
     assert found["CLUSTER_AREAS"].featureCount() == 2
+    for (low, high), people in zip(
+        rows(found["VORONOI"], "users_lo", "users_hi"), (1300, 700), strict=True
+    ):
+        assert low <= people <= high < low + 0.2 * people
+    assert rows(found["CLUSTERS"], "chain_conf", "caution") == [(1, None)] * 2
+    weights = rows(found["STAND_INS"], "weight")
+    assert sum(weights) == pytest.approx(sum(rows(found["CLUSTERS"], "size")), abs=2)
+    assert np.average(rows(found["STAND_INS"], "taste"), weights=weights) > 0.95
 
 
 def test_two_runs_draw_different_noise_and_there_is_no_seed():
@@ -102,6 +112,23 @@ def test_with_too_few_users_the_size_is_withheld_and_the_log_says_why():
     for text in (str(log), Path(found["REPORT"]).read_text(encoding="utf-8")):
         assert "too few users" in text
         assert "pipkq:exactquery" in text
+    for name in set(output_names("privatequery")) - {"REPORT"}:
+        assert all("Too few people" in each for each in rows(found[name], "caution")), name
+        assert "too few users" in found[name].metadata().abstract()
+
+
+def test_groups_grow_so_that_the_row_limit_never_wastes_the_budget(monkeypatch):
+    given = inputs(survey(np.linspace(0, 10_000, 2000).tolist()), K=2)
+    assert run("privatequery", "RESULTS", **given)["RESULTS"].featureCount() > 20
+    monkeypatch.setattr(limits, "ROWS", 9)
+    assert 2 <= run("privatequery", "RESULTS", **given)["RESULTS"].featureCount() <= 8
+
+
+def test_an_epsilon_that_protects_nobody_gets_no_reassuring_words():
+    found = run("privatequery", "CLUSTERS", "REPORT", **inputs(EPSILON=100, BUDGET_CAP=100))
+    for text in (found["CLUSTERS"].metadata().abstract(), Path(found["REPORT"]).read_text("utf-8")):
+        assert text.count("Confidential:") == 1
+        assert "differential privacy" not in text
 
 
 def test_the_log_is_quiet():

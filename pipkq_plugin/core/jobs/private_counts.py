@@ -43,7 +43,7 @@ OUTPUT = LayerOutput(
     "Each zone's noisy count and shares, with 95% intervals.",
     shape=Shape.MULTIPOLYGON,
     columns="zone_id, people, people_lo, people_hi; each item's share from 0 to 1, with its _lo "
-    "and _hi; note",
+    "and _hi; caution",
     style="counts",
     reusable=True,
 )
@@ -122,7 +122,10 @@ def _columns(counts: ZoneCounts, items: Sequence[str]) -> list[Column]:
             reals(f"{name}_lo", np.floor(shares.low[:, item] * unit) / unit),
             reals(f"{name}_hi", np.ceil(shares.high[:, item] * unit) / unit),
         ]
-    return [*columns, texts("note", (None if low else TOO_FEW_NOTE for low in people.low.tolist()))]
+    return [
+        *columns,
+        texts("caution", (None if low else TOO_FEW_NOTE for low in people.low.tolist())),
+    ]
 
 
 JOB = Job(

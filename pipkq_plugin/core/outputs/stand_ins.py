@@ -24,7 +24,7 @@ STAND_INS = LayerOutput(
     "Stand-ins (not real homes)",
     "Weighted points along the roads, which other tools take for people at no further epsilon.",
     shape=Shape.POINT,
-    columns="weight; with items, key_pref and 0 or 1 for each; cell, cell_lo, cell_hi, note",
+    columns="weight; with items, key_pref and 0 or 1 for each; cell, cell_lo, cell_hi, caution",
     style="stand_ins",
     reusable=True,
     by_default=False,
@@ -59,6 +59,6 @@ def stand_ins_table(
         integers("cell", cell + 1),
         integers("cell_lo", counted.low[cell]),
         integers("cell_hi", counted.high[cell]),
-        texts("note", [f"{NOTE}. {TOO_FEW_NOTE}" if too_few else NOTE] * len(cell)),
+        texts("caution", [f"{NOTE}. {TOO_FEW_NOTE}" if too_few else NOTE] * len(cell)),
     ]
     return point_table(columns, roads.network.xy_at(people.spot), roads.crs)

@@ -7,7 +7,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from ..arrays import Floats, Ints, least_by
+from ..arrays import Bools, Floats, Ints, least_by
 from ..grouping.catchments import Catchments
 from ..grouping.groups import (
     GroupingOptions,
@@ -19,7 +19,7 @@ from ..grouping.groups import (
 )
 from ..grouping.people import People, stretch_factors
 from ..network.snapping import Snapper
-from ..preferences.completion import Completer, CompletionOptions
+from ..preferences.completion import Completer
 from ..progress import Progress
 from .allocation import Allocation, group_shares
 from .density import map_density
@@ -36,6 +36,7 @@ from .stand_ins import (
     give_keys,
     in_heavy_components,
     place_stand_ins,
+    tick_items,
 )
 from .tastes import Voters, count_tastes
 
@@ -68,6 +69,8 @@ class PrivateGroups:
         The chance that each group's members would give its chain.
     epsilon
         What each group's size and mean distance were given.
+    matters
+        (stand-ins, asked items), for the stand-ins of `crowd`.
     too_few
         The noisy total is too small for the groups to say much about the people.
     """
@@ -79,6 +82,7 @@ class PrivateGroups:
     completer: Completer
     catchments: Catchments
     crowd: Crowd
+    matters: Bools
     too_few: bool
     tables: list[NoisyTable]
 
@@ -99,51 +103,40 @@ def share_out(
 def group_privately(
     gate: Gate[Records],
     snapper: Snapper,
-    items: tuple[str, ...],
-    asked: int,
-    completion: CompletionOptions,
+    questions: Questions,
     grouping: GroupingOptions,
     allocation: Allocation,
+    most_groups: int,
     progress: Progress,
-    *,
-    declared: bool = False,
 ) -> PrivateGroups:
     """Spend the gate's whole budget on groups that are fit to publish."""
-    network, questions = snapper.network, Questions(items, asked, completion, declared)
-    smallest = max(grouping.smallest, float(SMALLEST_GROUP / gate.epsilon))
+    network, items = snapper.network, questions.items
 
     part = progress.part(0, 0.1, "Stage 1: completing preferences from noisy counts")
     heads = count_heads(gate)
-    share, everyone = share_out(gate, PLAN, declared=declared), max(heads.everyone, 1.0)
+    share = share_out(gate, PLAN, declared=questions.declared)
+    everyone = max(heads.everyone, 1.0)
     survey = complete_privately(gate, share["answers"], share["leaders"], questions, everyone, part)
 
     part = progress.part(0.1, 0.9, "Stage 2: grouping stand-ins")
     shares = share["regions"], share["cells"]
     density = map_density(gate, shares, network, heads, part.part(0, 0.2))
     total = float(density.people.sum())
+    smallest = max(grouping.smallest, float(SMALLEST_GROUP / gate.epsilon), total / most_groups)
     wanted = np.clip(STAND_INS_A_GROUP * total / smallest, FEWEST_STAND_INS, MOST_STAND_INS)
     crowd = place_stand_ins(density, int(wanted))
     district = cut_districts(gate, share["keys"], crowd, part.part(0.2, 0.25))
     crowd = give_keys(gate, share["keys"], crowd, district, len(items))
     options = replace(grouping, smallest=smallest, enclosing=False)
-    centres, catchments = _find_centres(
-        snapper, crowd.people, survey.phi, options, part.part(0.25, 1)
-    )
+    part = part.part(0.25, 1)
+    centres, catchments = _find_centres(snapper, crowd.people, survey.phi, options, part)
     keys = catchments.keys
 
     part = progress.part(0.9, 1, "Stage 4: counting each group, with noise")
-
-    def join(records: Records) -> Records:
-        group, distance = catchments.join(records.spot, records.key)
-        return replace(records, group=group, distance=distance)
-
-    gate.revise(join)
-    group, distance = catchments.join(crowd.people.spot, crowd.people.key)
-    served = group >= 0
-    reach = Reach.of(group[served], distance[served], crowd.people.weight[served], len(keys))
+    group, reach = _join(gate, catchments, crowd.people)
     parts = group_shares(allocation, survey.shares[keys] * everyone)
     counted = gate.count(
-        "People in each group", share["sizes"], len(keys), lambda r: (r.group, 1), 1, parts
+        "People in each group", share["sizes"], len(keys), lambda each: (each.group, 1), 1, parts
     )
     crowd, sizes = agree_with_sizes(crowd, group, counted)
     voters = Voters(keys, network.space_at(centres), sizes.estimate)
@@ -151,23 +144,24 @@ def group_privately(
     mean, radius = measure_distances(gate, share["distances"], parts, sizes.estimate, reach)
 
     shown = np.where(sizes.low > 0, 1, np.nan)
-    groups = Groups(
-        xy=network.xy_at(centres),
-        size=np.rint(sizes.estimate) * shown,
-        chains=order_chains(items, keys, tastes.shares),
-        radius=round_up(radius),
-        mean_distance=mean.round(1) * shown,
-        weights=weigh_items(items, keys, tastes.shares),
-    )
+    own_shares = np.where(group[:, None] >= 0, tastes.shares[group], survey.shares)
     own_epsilon = gate.epsilon * (share["sizes"] + share["distances"])
     return PrivateGroups(
-        groups=groups,
+        groups=Groups(
+            xy=network.xy_at(centres),
+            size=np.rint(sizes.estimate) * shown,
+            chains=order_chains(items, keys, tastes.shares),
+            radius=round_up(radius),
+            mean_distance=mean.round(1) * shown,
+            weights=weigh_items(items, keys, tastes.shares),
+        ),
         sizes=sizes,
         confidence=tastes.confidence(keys),
         epsilon=np.array([float(own_epsilon * each) for each in parts]),
         completer=survey.completer,
         catchments=catchments,
         crowd=crowd,
+        matters=tick_items(crowd.people.key, own_shares[:, : questions.asked]),
         too_few=too_few(total, gate.epsilon),
         tables=gate.released,
     )
@@ -189,3 +183,16 @@ def _find_centres(
     kept = np.sort(least_by(found.centre * len(phi) + found.key))
     centres, keys, part = found.centre[kept], found.key[kept], progress.part(0.85, 1)
     return centres, Catchments.around(network, centres, keys, stretch_factors(phi), part)
+
+
+def _join(gate: Gate[Records], catchments: Catchments, people: People) -> tuple[Ints, Reach]:
+    """Give every record its group. Return the stand-ins' groups, and how far those reach."""
+
+    def join(records: Records) -> Records:
+        group, distance = catchments.join(records.spot, records.key)
+        return replace(records, group=group, distance=distance)
+
+    gate.revise(join)
+    group, distance = catchments.join(people.spot, people.key)
+    served, count = group >= 0, len(catchments.keys)
+    return group, Reach.of(group[served], distance[served], people.weight[served], count)

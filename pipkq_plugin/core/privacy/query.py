@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from .. import limits
 from ..pipeline import Choice, Query, choose_for
 from ..progress import SILENT, Progress
 from .allocation import Allocation
 from .gate import Gate
+from .noisy_answers import Questions
 from .plan import PrivateGroups, group_privately
 from .records import Records
 
@@ -26,15 +28,17 @@ def query_privately(
     column of key preferences; all three are public. Whatever is returned is differentially private
     for each person behind the gate.
     """
+    # Rows of RESULTS are kept within their limit by forming fewer groups, as a refusal at that
+    # point would waste the budget.
+    each = 1 if query.selection is None else min(query.selection.k, len(query.place_spots))
+    limits.check(each, limits.ROWS, "rows of RESULTS", "Lower K.")
     private = group_privately(
         gate,
         query.snapper,
-        items,
-        asked,
-        query.completion,
+        Questions(items, asked, query.completion, declared),
         query.grouping,
         allocation,
+        limits.ROWS // max(each, 1),
         progress.part(0, 0.75),
-        declared=declared,
     )
     return private, choose_for(query, private.groups, progress.part(0.75, 1))

@@ -32,13 +32,6 @@ class Crowd:
     people: People
     density: Density
 
-    def between(self, start: Ints, end: Ints) -> Floats:
-        """Estimate the people on stretches of road."""
-        atoms, people = self.density.atoms, self.density.people
-        knots = np.column_stack([atoms.start, atoms.start + atoms.length]).ravel()
-        total = np.cumsum(np.column_stack([np.zeros(len(people)), people]))
-        return np.interp(end, knots, total) - np.interp(start, knots, total)
-
 
 def place_stand_ins(density: Density, count: int) -> Crowd:
     """Stand about `count` people along the roads, all with key 0, and neighbours in a row.

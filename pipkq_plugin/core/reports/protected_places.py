@@ -7,19 +7,38 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..privacy.places import Bounds, chance_right
+from ..privacy.provenance import WEAKEST_EPSILON
 from .charts import bar_chart
+from .guarantee import budget_used, odds, to_paste
 from .page import bullets, heading, page, paragraph, table
-from .private_query import budget_used, odds
 
 
 def guarantee(epsilon: float, names: Sequence[str]) -> str:
     """Return the paragraph to put beside a published map, and into the layer's metadata."""
+    if epsilon > WEAKEST_EPSILON:
+        return ""  # the layer's label then says that it is confidential
     return (
         f"The values of {', '.join(names)} were graded and randomised with differential privacy, "
         f"at epsilon = {epsilon:g} for each place. Changing any one place's values changes the "
         f"chance of any result by a factor of at most {odds(epsilon)}, so a single place's grade "
         "may well be wrong. The places' existence, positions and other fields are treated as "
         "public."
+    )
+
+
+def _limits() -> str:
+    return (
+        heading("What is protected")
+        + bullets(
+            "Each place's values in the fields below, in this layer and in any query that is run "
+            "on it."
+        )
+        + heading("What is not")
+        + bullets(
+            "That a place exists, its position and shape, and the fields that were kept as they "
+            "are.",
+            "The bounds. They must not have been read from the data.",
+        )
     )
 
 
@@ -38,19 +57,8 @@ def places_report(
     )
     return page(
         "Protected places report",
-        heading("To paste beside a published map"),
-        paragraph(guarantee(epsilon, names), "note"),
-        heading("What is protected"),
-        bullets(
-            "Each place's values in the fields below, in this layer and in any query that is run "
-            "on it."
-        ),
-        heading("What is not"),
-        bullets(
-            "That a place exists, its position and shape, and the fields that were kept as they "
-            "are.",
-            "The bounds. They must not have been read from the data.",
-        ),
+        to_paste(epsilon, guarantee(epsilon, names)),
+        "" if epsilon > WEAKEST_EPSILON else _limits(),
         heading("The budget"),
         budget_used(epsilon, total),
         table(["Field", "Worst", "Best", "Grades", "Epsilon"], rows),

@@ -41,7 +41,7 @@ def aliases() -> dict[str, str]:
         "cell": tr("Counted cell"),
         "cell_lo": tr("People in the cell, at least (95%)"),
         "cell_hi": tr("People in the cell, at most (95%)"),
-        "note": tr("Note"),
+        "caution": tr("Caution"),
     }
 
 
