@@ -4,11 +4,12 @@ Integers that come out of here have 64 bits, whatever went in. Before numpy 2 th
 on Windows has 32, and so have the labels and indices that scipy returns everywhere.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import coo_array
+from scipy.sparse import coo_array, csr_array
 from scipy.sparse.csgraph import breadth_first_order, connected_components
 
 Floats = NDArray[np.floating[Any]]
@@ -27,6 +28,8 @@ XY = Floats  # shape (n, 2): coordinates in the roads' system, or metres on a pl
 Space = Floats  # shape (n, 3): Earth-centred metres
 Geometries = Array  # shapely objects
 
+BATCH = 16_384  # rows
+
 
 def count_up(count: int) -> Rows:
     """Return 0, 1, 2, ... in 64 bits on every platform."""
@@ -36,6 +39,16 @@ def count_up(count: int) -> Rows:
 def pair_keys(high: Array, low: Ints) -> Ints:
     """Pack pairs, below 2**31 and 2**32, into single numbers that sort as the pairs do."""
     return high.astype(np.int64, copy=False) << 32 | low
+
+
+def in_batches(call: Callable[[slice], Array], count: int) -> Array:
+    """Join the results of a call on slices of rows. Its temporaries then fit the cache."""
+    first = call(slice(0, BATCH))
+    whole = np.empty((count, *first.shape[1:]), dtype=first.dtype)
+    whole[:BATCH] = first
+    for start in range(BATCH, count, BATCH):
+        whole[start : start + BATCH] = call(slice(start, start + BATCH))
+    return whole
 
 
 def offsets(counts: Array) -> Ints:
@@ -115,16 +128,18 @@ def norms(vectors: Floats) -> Floats:
 
 def components(count: int, tails: Ints, heads: Ints, connection: str = "weak") -> Ints:
     """Label the connected components of a graph that is given by its arcs."""
-    ends = tails.astype(np.int32), heads.astype(np.int32)
-    arcs = coo_array((np.ones(len(tails)), ends), shape=(count, count))
+    ends = tails.astype(np.int32, copy=False), heads.astype(np.int32, copy=False)
+    arcs = coo_array((np.ones(len(tails), dtype=bool), ends), shape=(count, count))
     return connected_components(arcs.tocsr(), connection=connection)[1].astype(np.int64)
 
 
 def follow(following: Ints, starts: Ints, chain: Ints) -> Ints:
     """Walk from each start to the following element until -1 or a repeat, chain after chain."""
-    inner, root = np.flatnonzero(following >= 0), len(following)
-    tails = np.concatenate([inner, np.full(len(starts), root)]).astype(np.int32)
-    heads = np.concatenate([following[inner], starts]).astype(np.int32)
-    steps = coo_array((np.ones(len(tails)), (tails, heads)), shape=(root + 1, root + 1)).tocsr()
+    # A root after all the elements leads to each start, so one search walks all the chains.
+    root, goes_on = len(following), following >= 0
+    heads = np.concatenate([following[goes_on], starts], dtype=np.int32)
+    first = np.zeros(root + 2, dtype=np.int32)
+    first[1:-1], first[-1] = np.cumsum(goes_on, dtype=np.int32), len(heads)
+    steps = csr_array((np.ones(len(heads)), heads, first), shape=(root + 1, root + 1))
     walk = breadth_first_order(steps, root, return_predecessors=False)[1:].astype(np.int64)
     return walk[np.argsort(chain[walk], kind="stable")]

@@ -10,6 +10,7 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from ..arrays import (
+    BATCH,
     Bools,
     Floats,
     Ints,
@@ -19,7 +20,9 @@ from ..arrays import (
     Spots,
     count_up,
     expand,
+    in_batches,
     norms,
+    offsets,
     sort_by,
 )
 from ..progress import SILENT, Progress, map_on_threads
@@ -36,6 +39,7 @@ FIRST_TRY = 7  # pieces; enough to settle most points in a town
 WORTH_A_GRID = 1.5  # points a piece
 CELL, MARGIN = 1.2, 0.7  # of the grid, in halves of the longest piece
 CROWDED_CELL = 40  # pieces; the tree is quicker there
+CELLS_A_POINT = 900  # so that few segments share a cell with a point by chance
 BULGE = 1e-6  # a segment as drawn strays from its chord by less than this times its length squared
 
 
@@ -46,30 +50,34 @@ class RoadIndex:
     """
 
     def __init__(self, lines: Topology, start: Spots, span: Ints) -> None:
-        near = lines.space.take(lines.tail, axis=0)
-        along = lines.space.take(lines.head, axis=0) - near
-        length = norms(along)
+        length = in_batches(lambda rows: norms(np.subtract(*_ends(lines, rows))), len(start))
         total = float(length.sum())
         longest = min(1.5 * total / max(len(length), 1), LONGEST_PIECE)
         longest = max(longest, total / (len(length) + MOST_EXTRA_PIECES), 1e-6)
-        pieces = np.maximum(np.ceil(length / longest), 1).astype(np.int64)
-        segment, step = expand(pieces)
-        fraction, inner = step / pieces[segment], np.flatnonzero(step)
-        near, along = near.take(segment, axis=0), along.take(segment, axis=0)
-        far = np.add(near, along, out=along)
-        tail, head = (
-            lines.xy.take(end[segment[inner]], axis=0) for end in (lines.tail, lines.head)
-        )
-        cuts = lines.frame.between(tail, head, fraction[inner])
-        near[inner] = far[inner - 1] = lines.frame.to_space(cuts)
+        pieces = np.maximum(np.ceil(length / longest), 1).astype(np.int32)
+        first = offsets(pieces)
+        self._start, self._along = np.empty((first[-1], 3)), np.empty((first[-1], 3))
+        self._spot, self._span = np.empty(first[-1]), np.empty(first[-1])
+        for low in range(0, len(pieces), BATCH):
+            rows, into = slice(low, low + BATCH), slice(first[low], first[low:][: BATCH + 1][-1])
+            segment, step = expand(pieces[rows])
+            segment += low
+            fraction, inner = step / pieces[segment], np.flatnonzero(step)
+            near, far = _ends(lines, segment)
+            # Cuts follow the line as a map draws it, which on a long segment is not its chord.
+            tail, head = (lines.xy.take(end[segment[inner]], 0) for end in (lines.tail, lines.head))
+            cuts = lines.frame.between(tail, head, fraction[inner])
+            near[inner] = far[inner - 1] = lines.frame.to_space(cuts)
+            self._start[into], self._along[into] = near, far - near
+            self._spot[into] = start[segment] + fraction * span[segment]
+            self._span[into] = span[segment] / pieces[segment]
 
-        self._start, self._along = near, np.subtract(far, near, out=far)
         self._square = np.maximum(np.einsum("ij,ij->i", self._along, self._along), 1e-18)
-        self._spot = start[segment] + fraction * span[segment]
-        self._span = (span / pieces)[segment]
         self._reach = float(np.sqrt(self._square.max(initial=0))) / 2 + 2 * TIE
         self._axes = Plane.at(lines.space[:1]).axes
-        middle = (near + self._along / 2) @ self._axes
+        middle = in_batches(
+            lambda rows: (self._start[rows] + self._along[rows] / 2) @ self._axes, first[-1]
+        )
         self._tree = cKDTree(middle, 32, balanced_tree=False, compact_nodes=False)
 
     def nearest(
@@ -175,6 +183,10 @@ class RoadIndex:
         return Grid(np.minimum(*ends), np.maximum(*ends), CELL * self._reach, MARGIN * self._reach)
 
 
+def _ends(lines: Topology, segments: Rows | slice) -> tuple[Space, Space]:
+    return lines.space.take(lines.tail[segments], 0), lines.space.take(lines.head[segments], 0)
+
+
 @dataclass(frozen=True)
 class Nearby:
     """Pairs of a point and a segment, with the fraction from its tail that is nearest, and the gap.
@@ -210,25 +222,25 @@ def _count_in_boxes(lines: Topology, points: Space, reach: float) -> Ints:
         return np.zeros(len(lines.tail), dtype=np.int64)
     # Seen from above no two points are further apart than they are, so none that is near is missed.
     axes = Plane.at(points[:1]).axes[:, :2].T
-    at, vertices = axes @ points.T, axes @ lines.space.T
-    corner, cells = (
-        at.min(axis=1),
-        int(np.clip(30 * len(points) ** 0.5, 1, 2 * len(lines.tail) ** 0.5 + 1)),
-    )
-    per_metre = cells / (np.ptp(at, axis=1) + 1)
-    column, row = ((at - corner[:, None]) * per_metre[:, None]).astype(np.int64) + 1
+    at = axes @ points.T
+    cells = int(min(CELLS_A_POINT * len(points), 4 * len(lines.tail)) ** 0.5) + 1  # across
+    corner = at.min(axis=1, keepdims=True)
+    per_metre = cells / (at.max(axis=1, keepdims=True) - corner + 1)
+    column, row = ((at - corner) * per_metre).astype(np.int64) + 1
+    # Each entry ends up as the number of points to its south-west, so a box takes four look-ups.
     total = np.bincount(column * (cells + 1) + row, minlength=(cells + 1) ** 2).astype(np.int32)
     table = total.reshape(cells + 1, -1)
     table.cumsum(axis=0, out=table).cumsum(axis=1, out=table)
 
-    ends = [(along[lines.tail], along[lines.head]) for along in vertices]
-    margin = reach + BULGE * sum((head - tail) ** 2 for tail, head in ends)
-    (west, east), (south, north) = (
-        [
-            np.clip((bound - origin) * scale + past, 0, cells).astype(np.int64)
-            for bound, past in ((np.minimum(*pair) - margin, 0), (np.maximum(*pair) + margin, 1))
-        ]
-        for pair, origin, scale in zip(ends, corner, per_metre, strict=True)
-    )
-    west, east = west * (cells + 1), east * (cells + 1)
-    return total[east + north] - total[west + north] - total[east + south] + total[west + south]
+    def count(rows: slice) -> Ints:
+        tail, head = (axes @ end.T for end in _ends(lines, rows))
+        margin = reach + BULGE * ((head - tail) ** 2).sum(axis=0)
+        low = (np.minimum(tail, head) - margin - corner) * per_metre
+        high = (np.maximum(tail, head) + margin - corner) * per_metre + 1
+        (west, south), (east, north) = (
+            side.clip(0, cells).astype(np.int64) for side in (low, high)
+        )
+        west, east = west * (cells + 1), east * (cells + 1)
+        return total[east + north] - total[west + north] - total[east + south] + total[west + south]
+
+    return in_batches(count, len(lines.tail))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Bools, Ints, components, follow, run_starts
+from ..arrays import Bools, Rows, components, follow, in_batches, run_starts
 from .network import Network, number_junctions
 from .segments import Segments
 from .spots import LINK_GAP
@@ -16,9 +16,10 @@ def string_links(segments: Segments) -> Network:
     leading = np.flatnonzero(opens)
     vertex = np.insert(head, leading, tail[leading])
     first = np.append(leading + np.arange(len(leading)), len(vertex))
+    del tail, head
     tail, head = number_junctions(vertex[first[:-1]], vertex[first[1:] - 1])
     forward, backward = segments.forward[order[leading]], segments.backward[order[leading]]
-    road, past = segments.road[order].astype(np.int32), np.append(leading[1:], len(order))
+    road, past = segments.road[order], np.append(leading[1:], len(order))
     return Network(
         frame=segments.frame,
         xy=segments.xy.take(vertex, axis=0),
@@ -33,7 +34,7 @@ def string_links(segments: Segments) -> Network:
     )
 
 
-def _string_segments(segments: Segments) -> tuple[Ints, Bools, Bools]:
+def _string_segments(segments: Segments) -> tuple[Rows, Bools, Bools]:
     """Order the segments link by link.
 
     A link passes through a vertex that has exactly two segments with the same costs per metre.
@@ -48,25 +49,46 @@ def _string_segments(segments: Segments) -> tuple[Ints, Bools, Bools]:
         In that order, whether the segment starts a link.
     """
     count = len(segments.tail)
-    # Segment s has the ends s (its tail) and s + count (its head).
-    vertex = np.concatenate([segments.tail, segments.head])
-    leaving = np.concatenate([segments.forward, segments.backward])
-    arriving = np.roll(leaving, count)
-    ends = np.flatnonzero(np.bincount(vertex)[vertex] == 2)
-    one, other = ends[np.argsort(vertex[ends], kind="stable")].reshape(-1, 2).T
-    through = (leaving[one] == arriving[other]) & (arriving[one] == leaving[other])
-    one, other = one[through], other[through]
-    link = components(count, one % count, other % count)
+    partner = _partners(segments)
+    joint = np.flatnonzero(partner > np.arange(2 * count, dtype=np.int32)).astype(np.int32)
+    link = components(count, joint % count, partner[joint] % count).astype(np.int32)
+    del joint
 
-    partner = np.full(2 * count, -1)
-    partner[one], partner[other] = other, one
     # A link is entered at its first loose end. A ring has none, so it is cut at its first end.
-    entry = np.full(link.max() + 1, 4 * count)
-    np.minimum.at(entry, np.tile(link, 2), np.arange(2 * count) + 2 * count * (partner >= 0))
-    entry %= 2 * count
-    ring = entry[partner[entry] >= 0]
-    partner[partner[ring]] = -1
+    entry = np.full(link.max() + 1, 2 * count, dtype=np.int64)
+    loose = np.flatnonzero(partner < 0)
+    np.minimum.at(entry, link[loose % count], loose)
+    in_ring = np.flatnonzero((entry == 2 * count)[link])
+    np.minimum.at(entry, link[in_ring], in_ring)
+    partner[partner[entry[link[in_ring]]]] = -1
 
     # Walk all links at once: entering a segment by one end leads to the partner of its other end.
     walk = follow(np.roll(partner, count), entry, np.tile(link, 2))
-    return walk % count, walk >= count, run_starts(link[walk % count])
+    flipped = walk >= count
+    walk -= flipped * count
+    return walk, flipped, run_starts(link[walk])
+
+
+def _partners(segments: Segments) -> Rows:
+    """For each end of a segment, return the end that continues its link, or -1.
+
+    Segment s has the ends s, its tail, and s plus the number of segments, its head.
+    """
+    count, is_bend = len(segments.tail), segments.degrees() == 2
+    vertex = np.concatenate([segments.tail, segments.head])
+    # Two ends meet at a bend, so each one's partner is their sum less itself.
+    both = np.zeros(len(is_bend), dtype=np.int32)
+    np.add.at(both, vertex, np.arange(2 * count, dtype=np.int32))
+    leaving = np.concatenate([segments.forward, segments.backward])
+
+    def pair(rows: slice) -> Rows:
+        at = vertex[rows]
+        one = np.arange(rows.start, rows.start + len(at), dtype=np.int32)
+        other = np.where(is_bend[at], both[at] - one, one)
+        # An end less the number of segments is, counting round, its segment's other end.
+        is_alike = (leaving[one] == leaving[other - count]) & (
+            leaving[one - count] == leaving[other]
+        )
+        return np.where(is_alike & (other != one), other, np.int32(-1))
+
+    return in_batches(pair, 2 * count)

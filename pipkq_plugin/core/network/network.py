@@ -173,7 +173,7 @@ class Network:
         """Return the segments of all links, or of those marked, in the order of their spots."""
         chosen = np.ones(len(self.xy), bool) if links is None else links.repeat(np.diff(self.first))
         chosen[self.first[1:] - 1] = False
-        vertex = np.flatnonzero(chosen)
+        vertex = np.flatnonzero(chosen).astype(np.int32)
         return Topology(self.frame, self.xy, self.space, vertex, vertex + 1, self.road[vertex])
 
     def index_of(self, links: Bools | None = None, stopping: bool | None = None) -> RoadIndex:

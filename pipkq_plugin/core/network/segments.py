@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from itertools import permutations
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from ..arrays import (
     Rates,
     Rows,
     components,
+    in_batches,
     least_by,
     pair_keys,
     run_starts,
@@ -89,28 +91,22 @@ class Segments(Topology):
         """
         rising = self.tail < self.head
         low, high = np.minimum(self.tail, self.head), np.maximum(self.tail, self.head)
+        forward, backward = self.forward, self.backward
+        if not np.array_equal(forward, backward):
+            forward, backward = (
+                np.where(rising, *ways) for ways in permutations((forward, backward))
+            )
         order = np.argsort(pair_keys(low, high))
-        low, high, rising = low[order], high[order], rising[order]
-        along, against = self.forward[order], self.backward[order]
-        forward, backward = np.where(rising, along, against), np.where(rising, against, along)
-        is_first = run_starts(low, high)
-        first = np.flatnonzero(is_first)
-        kept = order[first]
-        if len(first) < len(order):
-            twins = np.flatnonzero(~is_first | ~np.roll(is_first, -1))
-            pair, rate = np.cumsum(is_first)[twins] - 1, np.minimum(along[twins], against[twins])
-            cheapest = least_by(pair, rate, self.road[order[twins]])
-            kept[pair[cheapest]] = order[twins[cheapest]]
-            forward, backward = (np.minimum.reduceat(way, first) for way in (forward, backward))
-        return replace(
-            self,
-            tail=low[first],
-            head=high[first],
-            road=self.road[kept],
-            length=self.length[kept],
-            forward=forward,
-            backward=backward,
-        )
+        is_first = run_starts(low[order], high[order])
+        kept = order[is_first]
+        twins = np.flatnonzero(~is_first | ~np.roll(is_first, -1))
+        pair, twins = np.cumsum(is_first)[twins] - 1, order[twins]
+        cheapest = least_by(pair, np.minimum(forward[twins], backward[twins]), self.road[twins])
+        kept[pair[cheapest]] = twins[cheapest]
+        merged = replace(self, tail=low, head=high, forward=forward, backward=backward).take(kept)
+        np.minimum.at(merged.forward, pair, forward[twins])
+        np.minimum.at(merged.backward, pair, backward[twins])
+        return merged
 
     def with_delay(self, delay: Floats | float) -> Segments:
         """Add the delay at junctions, spread evenly along each street up to its next junction.
@@ -161,5 +157,9 @@ def open_segments(topology: Topology, costs: Costs, tolerance: float) -> tuple[S
 
 def micrometres(lines: Topology) -> Ints:
     """Return the length of each segment, which is at least 1."""
-    ends = (lines.space.take(vertex, axis=0) for vertex in (lines.tail, lines.head))
-    return np.maximum(np.rint(surface_length(*ends) * MICRONS), 1).astype(np.int64)
+
+    def measure(rows: slice) -> Ints:
+        ends = (lines.space.take(end[rows], axis=0) for end in (lines.tail, lines.head))
+        return np.maximum(np.rint(surface_length(*ends) * MICRONS), 1).astype(np.int64)
+
+    return in_batches(measure, len(lines.tail))

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from .. import limits
-from ..arrays import XY, Bools, Floats, Ints, Labels, Rows, Space, distinct
+from ..arrays import XY, Bools, Floats, Ints, Labels, Rows, Space, distinct, in_batches
 from ..errors import PipkqError
 from .earth import Frame, lonlat_to_space, on_earth
 
@@ -24,7 +24,7 @@ class Topology:
     xy, space
         Each vertex, in the coordinates of `frame` and in space.
     tail, head, road
-        For each segment: its vertices, and the row of its road in the layer.
+        For each segment: its vertices, and the row of its road in the layer. They have 32 bits.
     """
 
     frame: Frame
@@ -53,9 +53,13 @@ class Topology:
         if not on_earth(corners).all():
             raise PipkqError("ROADS: some coordinates are not on Earth. Check the layer's CRS.")
         sample, vertex = distinct(_grid_key(lon, lat, corners))
-        space = lonlat_to_space(lonlat.take(sample, axis=0))
+        del lon, lat
+        space = in_batches(
+            lambda rows: lonlat_to_space(lonlat.take(sample[rows], axis=0)), len(sample)
+        )
+        vertex, road = vertex.astype(np.int32), road[start].astype(np.int32)
         return Topology(
-            frame, xy.take(sample, axis=0), space, vertex[start], vertex[start + 1], road[start]
+            frame, xy.take(sample, axis=0), space, vertex[start], vertex[start + 1], road
         )
 
     def take(self: Self, segments: Rows | Bools) -> Self:

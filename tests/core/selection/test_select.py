@@ -39,7 +39,15 @@ def test_best_matches_equal_brute_force(seed, any_path, monkeypatch):
         own = {item: values[group] for item, values in weights.items()}
         costs = town.costs(centres[group], limit)
         expected = reference.best_matches(
-            costs, town.by_id, chain, own, k, pool, relaxation, len(town.places), easy_trip=easy_trip
+            costs,
+            town.by_id,
+            chain,
+            own,
+            k,
+            pool,
+            relaxation,
+            len(town.places),
+            easy_trip=easy_trip,
         )
         assert_same(rows_of(found, group), expected)
 
