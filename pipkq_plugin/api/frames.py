@@ -61,11 +61,10 @@ def table_of(frame: Any, header: Header, names: Sequence[str]) -> Table:
     return Table(columns, geometry, header.crs, row_ids, header)
 
 
-def frame_from(table: Table, abstract: str, stamp: str) -> Any:
-    """Return a GeoDataFrame or, for a table without geometry, a DataFrame."""
-    frame = pd.DataFrame(
-        {column.name: _series(column) for column in table.with_unique_names(["geometry"]).columns}
-    )
+def frame_from(table: Table, abstract: str, stamp: str, *, copy: bool) -> Any:
+    """Return a GeoDataFrame or DataFrame. Without `copy`, it takes over the table's arrays."""
+    columns = table.with_unique_names(["geometry"]).columns
+    frame = pd.DataFrame({column.name: _series(column) for column in columns}, copy=copy)
     if table.geometry is not None:
         crs = None if table.crs is None else table.crs.native
         frame = gpd.GeoDataFrame(
@@ -103,11 +102,15 @@ def _series(column: Column) -> Any:
     values = column.values
     if column.native is not None:
         has_gained_nulls = column.native.kind in "iub" and values.dtype == object
-        return pd.array(values) if has_gained_nulls else pd.Series(values, dtype=column.native)
+        return (
+            pd.array(values)
+            if has_gained_nulls
+            else pd.Series(values, dtype=column.native, copy=False)
+        )
     if column.kind in (Kind.INTEGER, Kind.LONG) and values.dtype.kind == "f":
         whole = pd.Series(np.rint(values))
         return whole.astype("Int64" if whole.hasnans else np.int64)
-    return pd.Series(values)
+    return pd.Series(values, copy=False)
 
 
 @lru_cache(maxsize=32)

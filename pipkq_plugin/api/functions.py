@@ -68,9 +68,10 @@ class Result:
             if output.id not in self._outcome.results.makers:
                 made = None
             elif isinstance(output, LayerOutput):
-                table = join_tables(list(self._outcome.batches(output, _LOGGED)))
+                batches = list(self._outcome.batches(output, _LOGGED))
+                table = join_tables(batches)
                 abstract, stamp = self._outcome.abstract(output, table), self._outcome.new_stamp()
-                made = frame_from(table, abstract, stamp)
+                made = frame_from(table, abstract, stamp, copy=table is batches[0])
             else:
                 made = self._outcome.results.makers[output.id](_LOGGED)
         setattr(self, name, made)

@@ -31,7 +31,13 @@ from ..core.table import Table
 from ..layers import sinks
 from ..layers.fields import retyped
 from ..layers.geopackage import fill_geopackage, is_plain
-from ..layers.labels import metadata_of, relabel_loaded, remove_old_label, store_metadata
+from ..layers.labels import (
+    metadata_of,
+    relabel_loaded,
+    remove_old_label,
+    sharing_a_label,
+    store_metadata,
+)
 from ..layers.loading import Loading
 from ..layers.source import Source
 from ..layers.stored_styles import store_style
@@ -163,9 +169,12 @@ def _confirm_and_label(
         raise sinks.unwritten(name, "rows are missing from it")
     if layer is None:
         return
-    metadata = metadata_of(layer) if destination.appends else QgsLayerMetadata()
+    # A description that also covers other rows, or other files, may only gain a warning.
+    path, table = destination.path, destination.table
+    is_shared = destination.appends or (path is not None and sharing_a_label(path, table))
+    metadata = metadata_of(layer) if is_shared else QgsLayerMetadata()
     before = metadata.abstract()
-    if destination.appends:
+    if is_shared:
         metadata.setAbstract(after_appending(before, delivery.outcome.label))
     else:
         metadata.setAbstract(abstract)

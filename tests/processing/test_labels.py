@@ -25,7 +25,8 @@ def label(output):
     private, confidential = "PIPKQ label: private" in abstract, "Do not publish" in abstract
     assert not (private and confidential)
     assert private or "made with differential privacy" not in abstract
-    return "private" if private else "confidential" if confidential else abstract
+    remark = abstract.replace("Costs are in metres by road.", "").strip()
+    return "private" if private else "confidential" if confidential else remark
 
 
 def groups(name="privatequery", to="memory:", **more):
@@ -170,6 +171,12 @@ def test_a_label_beside_a_file_never_covers_another_of_that_name(ledger, tmp_pat
     message = refusal("privatequery", **query(CLUSTERS=str(tmp_path / "survey.shp")))
     assert "would also show on survey.geojson" in message
     assert (label(survey), ledger.entries()) == ("", [])
+
+
+def test_a_namesake_never_takes_the_confidential_mark_away(tmp_path):
+    exact = groups("exactquery", str(tmp_path / "out.shp"))
+    run("voronoi", **query(VORONOI=str(tmp_path / "out.geojson")))
+    assert label(exact) == "confidential"
 
 
 @pytest.mark.parametrize("key", ["OBJECTID", "rank"])

@@ -43,7 +43,8 @@ class Outcome:
     def abstract(self, output: LayerOutput, whole: Table | None) -> str:
         """Describe a layer. `whole` is its table, unless that came in several batches."""
         label = self.label.abstract(whole if output.reusable else None)
-        return "\n\n".join(filter(None, (self.results.about, label)))
+        cost = self.results.look.cost and f"Costs are in {self.results.look.cost}."
+        return "\n\n".join(filter(None, (self.results.about, label, cost)))
 
     def new_stamp(self) -> str:
         """Return the stamp for one more layer, which is empty unless it is the sample's."""
