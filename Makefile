@@ -4,8 +4,9 @@ PYTHON ?= python3
 QGIS := scripts/qgis-python
 TOOLS := $(QGIS) --with tests/requirements.txt
 BENCH := $(QGIS) --with benchmarks/requirements.txt
+MEASURES := timings accuracy experiments fit population planning surveys
 
-.PHONY: demo test test-windows lint zip install generated screenshots bench timings accuracy experiments agreement
+.PHONY: demo test test-windows lint zip install generated screenshots bench agreement $(MEASURES)
 
 demo:
 	@$(QGIS) -m scripts.demo build/demo
@@ -37,5 +38,13 @@ generated:
 screenshots:
 	@$(QGIS) -m tests.desktop.launch build/screenshots
 
-bench timings accuracy experiments agreement:
+bench:
+	@$(BENCH) -m benchmarks.bench $(ARGS)
+	@$(BENCH) -m benchmarks.planning $(filter %.gpkg,$(ARGS))
+
+agreement:
+	@$(BENCH) -m benchmarks.agreement $(filter-out %.pbf,$(ARGS))
+	@$(BENCH) -m benchmarks.osrm_agreement $(filter %.pbf,$(ARGS))
+
+$(MEASURES):
 	@$(BENCH) -m benchmarks.$@ $(ARGS)

@@ -1,4 +1,4 @@
-"""Run real road files through every algorithm, and check samples against the networkx reference."""
+"""Check samples of the answers on real road files against the networkx reference."""
 
 import argparse
 import math
@@ -10,7 +10,6 @@ from benchmarks.bench import groups_of
 from benchmarks.common import name_of, road_files, table
 from benchmarks.files import CRITERIA, inputs
 from benchmarks.timings import for_every_algorithm
-from pipkq_plugin.core.jobs import JOBS
 from scripts.headless import run_headless
 from tests.reference import selection
 from tests.reference.network import Network, Road
@@ -25,14 +24,12 @@ def check(roads):
     one_way = "oneway" in layer.fields().names()
     shared = (
         inputs(roads, 1000, 2000)
-        | {"TRIALS": 1}
+        | {"MODE": 4, "ORDER": 0}
         | ({"DIRECTION_FIELD": "oneway"} if one_way else {})
     )
     parameters = for_every_algorithm(shared)
     found = {
-        kind.id: run(kind.id, ..., **parameters(kind.id))
-        for kind in JOBS.values()
-        if kind.id != "sampledata"
+        name: run(name, ..., **parameters(name)) for name in ("nearest", "voronoi", "exactquery")
     }
 
     ways = rows(layer, "oneway") if one_way else [None] * layer.featureCount()

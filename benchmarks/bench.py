@@ -162,6 +162,7 @@ def groups_of(clusters):
 
 
 def against_reference(job, parameters, sample=25):
+    parameters = parameters | {"ORDER": 0}
     found = run("exactquery", "CLUSTERS", "RESULTS", **parameters)
     groups, results = groups_of(found["CLUSTERS"]), rows(found["RESULTS"], "cluster_id", "poi_id")
     chosen = range(0, len(groups), max(len(groups) // sample, 1))

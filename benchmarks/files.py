@@ -17,6 +17,7 @@ from pipkq_plugin.core.network.earth import space_to_lonlat
 from tests.support import ROOT, algorithm, run
 
 CRITERIA = [f"c{n}" for n in range(8)]
+SUFFIXES = {"REPORT": "html", "PAGE": "pdf"}
 snapper_of = cache(load_snapper)
 
 
@@ -62,8 +63,7 @@ def output_files(name, outputs=None):
         if each.createByDefault()
     ]
     return {
-        each: str(FOLDER / f"out_{each}.{'html' if each == 'REPORT' else 'gpkg'}")
-        for each in outputs or chosen
+        each: str(FOLDER / f"out_{each}.{SUFFIXES.get(each, 'gpkg')}") for each in outputs or chosen
     }
 
 

@@ -7,16 +7,20 @@ import shutil
 import subprocess
 import time
 
+import geopandas as gpd
 import numpy as np
 
 from benchmarks.common import FOLDER, name_of, road_files, table
 from benchmarks.files import CRITERIA, inputs, output_files, time_alone, time_run, timed
+from pipkq_plugin import api
 from scripts import package
 from scripts.headless import run_headless
 from tests import support
 from tests.desktop.launch import launch
 
 MODEL = "Three stages (confidential)"
+# The rows that the algorithms for a party, a ward or a few places get.
+FEW = {"USERS": 5, "ORIGINS": 200, "POIS": 50}
 JOBS = [
     ("nearest", None),
     ("nearest", ["ROUTES"]),
@@ -27,9 +31,19 @@ JOBS = [
     ("exactquery", ["CLUSTER_AREAS"]),
     ("privatequery", None),
     ("privatequery", ["CLUSTER_AREAS"]),
+    ("privatequery", ["PAGE"]),
     ("completepreferences", ["OUTPUT", "RULES"]),
     ("clusterusers", None),
     ("selectplaces", None),
+    ("bestplaces", None),
+    ("meetingplace", None),
+    ("preparenetwork", None),
+    ("odmatrix", None),
+    ("serviceareas", None),
+    ("access", None),
+    ("choosesites", None),
+    ("privatecounts", None),
+    ("privatepopulation", None),
     ("protectplaces", None),
     ("checkinputs", None),
     ("previewprivacy", None),
@@ -63,10 +77,18 @@ def for_every_algorithm(parameters):
     groups = support.run(
         "clusterusers", **parameters | {"USERS": completed}, CLUSTERS=str(FOLDER / "groups.gpkg")
     )["CLUSTERS"]
-    return lambda name: (
-        parameters
-        | {"clusterusers": {"USERS": completed}, "selectplaces": {"CLUSTERS": groups}}.get(name, {})
-    )
+    few = {name: f"{parameters[name]}|subset=fid <= {n}" for name, n in FEW.items()}
+    own = {
+        "clusterusers": {"USERS": completed},
+        "selectplaces": {"CLUSTERS": groups},
+        "bestplaces": {"CLUSTERS": groups, "ORIGINS": few["ORIGINS"]},
+        "meetingplace": {"USERS": few["USERS"]},
+        "odmatrix": {"POIS": few["POIS"]},
+        "serviceareas": {"POIS": few["POIS"]},
+        "access": {"MAX_COST": 10 if parameters.get("STRATEGY") else 1000},
+        "choosesites": {"POIS": None},
+    }
+    return lambda name: parameters | own.get(name, {})
 
 
 def sample_files():
@@ -77,11 +99,11 @@ def sample_files():
 def wide(files):
     cases = {"sample": sample_files()}
     for number, roads in enumerate(files):
-        tags = {"DIRECTION_FIELD": "oneway", "SPEED_FIELD": "maxspeed", "STRATEGY": 1}
+        tags = {"MODE": 3, "STRATEGY": 1}
         tags = tags if "maxspeed" in support.opened(roads).fields().names() else {}
         for places, hotspots in ((50, 8 * (number % 2)), (20_000, 8 * (1 - number % 2))):
             label = (
-                f"{name_of(roads)}{' (fastest)' * bool(tags)}, {places:,} places, "
+                f"{name_of(roads)}{' (by car)' * bool(tags)}, {places:,} places, "
                 f"{'clustered' if hotspots else 'scattered'}"
             )
             cases[label] = inputs(roads, places, 10_000, hotspots) | tags
@@ -180,6 +202,25 @@ def interfaces(roads):
     )
 
 
+def through_the_api(roads):
+    """Time a small query from the file, and on a network that is already built."""
+    files = inputs(roads, 500, 100)
+    places, origins = (gpd.read_file(files[name]) for name in ("POIS", "ORIGINS"))
+
+    def nearest(network):
+        return api.nearest(roads=network, pois=places, origins=origins, k=3).output
+
+    def from_the_file():
+        return nearest(gpd.read_file(roads, use_arrow=True))
+
+    built = api.network(gpd.read_file(roads, use_arrow=True))
+    fresh, reused = (timed(call, 5)[0] for call in (from_the_file, lambda: nearest(built)))
+    table(
+        ["`api.nearest`: 500 places, 100 origins", "From the file", "Network built", "Share"],
+        [[name_of(roads), f"{fresh:.2f}", f"{reused:.3f}", f"{reused / fresh:.0%}"]],
+    )
+
+
 def growth():
     """The input that grows is large to begin with, so that fixed costs do not hide its share."""
     [town], [city], [region] = (road_files([], side) for side in (100, 316, 1000))
@@ -205,12 +246,13 @@ def growth():
 def main(_processing):
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("roads", nargs="*", help="the last one also goes through each interface")
-    parser.add_argument("--only", nargs="+", default=["wide", "interfaces", "growth"])
+    parser.add_argument("--only", nargs="+", default=["wide", "interfaces", "api", "growth"])
     options = parser.parse_args()
     files = road_files(options.roads)
     for name, part in (
         ("wide", lambda: wide(files)),
         ("interfaces", lambda: interfaces(files[-1])),
+        ("api", lambda: through_the_api(files[-1])),
         ("growth", growth),
     ):
         if name in options.only:
