@@ -387,3 +387,10 @@ def test_a_copy_of_the_survey_is_no_table_of_places(tmp_path):
     shape = SHAPES["missing codes"]
     users, copy = (write(tmp_path, lines_of(shape, crowd())) for _ in range(2))
     assert "holds the same people" in refusal("privatequery", **query(users, shape, POIS=copy))
+
+
+def test_a_row_of_totals_is_nobody(tmp_path):
+    shape = SHAPES["missing codes"]
+    lines = [*lines_of(shape, crowd()), ["Total", "", "", 390, 412, 377]]
+    found = run("exactquery", "MEMBERS", "UNMATCHED", **query(write(tmp_path, lines), shape))
+    assert (found["MEMBERS"].featureCount(), found["UNMATCHED"].featureCount()) == (40, 0)
