@@ -169,6 +169,11 @@ class Network:
                 getattr(self, name)
         return self
 
+    def forget_indexes(self) -> None:
+        """Free the indexes, which take more memory than all the rest. They come back if needed."""
+        for name in ("sound_index", "through_index", "fragment_index"):
+            vars(self).pop(name, None)
+
     def segments(self, links: Bools | None = None) -> Topology:
         """Return the segments of all links, or of those marked, in the order of their spots."""
         chosen = np.ones(len(self.xy), bool) if links is None else links.repeat(np.diff(self.first))

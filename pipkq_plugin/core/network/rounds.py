@@ -16,8 +16,20 @@ from scipy.sparse.csgraph import dijkstra
 
 from ..arrays import CostArray, Nodes, Rows
 from .graph import arc_matrix, arc_tails
+from .search import without_dead_ends
 
 NO_SITE = -1
+
+
+def trimmed(matrix: csr_array, starts: Nodes, sites: Nodes) -> tuple[csr_array, Nodes, Nodes]:
+    """Leave out the rows that no trip from a start to a site needs, and renumber all three."""
+    ends = np.concatenate([starts, sites])
+    needed = np.bincount(ends, minlength=matrix.shape[0]) > 0
+    matrix = without_dead_ends(matrix, ends)
+    needed[matrix.indices] = True
+    number, rows = np.cumsum(needed, dtype=np.int32) - 1, matrix[np.flatnonzero(needed)]
+    arcs = rows.data, number[rows.indices], rows.indptr
+    return csr_array(arcs, shape=(rows.shape[0],) * 2), number[starts], number[sites]
 
 
 def next_nearest(

@@ -1,0 +1,191 @@
+"""The cheapest targets of many sources, in whichever of three ways is quickest.
+
+Plain searches suit sources that are few beside the targets. Aimed ones suit targets that are far
+off. With many sources, or costs that no guess fits, all nodes rank the targets in rounds.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import dijkstra
+from scipy.spatial import cKDTree
+
+from ..arrays import (
+    Bools,
+    CostArray,
+    Ints,
+    Metres,
+    Nodes,
+    Rows,
+    Space,
+    count_up,
+    distinct,
+    sorted_set,
+)
+from ..progress import Progress
+from .graph import Graph, arc_matrix, arc_tails, keep_arcs
+from .rounds import next_nearest, trimmed
+from .search import Block
+from .widening import DOORSTEP, Searches, first_guess, widen
+
+AIMED_DETOUR = 1.8  # times the beeline from the nearest target to the last one wanted
+WORTH_ROUNDS = 2.0  # sources a target, from which ranking the targets from everywhere is quicker
+SEARCHES_A_ROUND = 5  # of the whole network, that take as long as one round
+SPARE_ROUNDS = 3  # to see past the targets that tie for the last place
+MOST_RANKED = 200_000_000  # rounds times nodes, at 12 bytes each
+WORTH_AIMING = 0.5  # searches that together would cover this share of the network
+
+
+@dataclass(frozen=True)
+class Best:
+    """Gathers each search's cheapest targets, as triples of arrays: search, matrix row and cost.
+
+    `weight` is for each row of the matrix, and `wanted` for each search. With `rank_of`, many
+    targets that tie are thinned to those of least rank.
+    """
+
+    graph: Graph
+    weight: Ints
+    wanted: Ints
+    max_cost: float
+    rank_of: Callable[[Nodes], Ints] | None
+    found: list[tuple[Rows, Nodes, CostArray]] = field(
+        default_factory=lambda: [(count_up(0), count_up(0), np.empty(0))]
+    )
+
+    def take_block(self, block: Block, rows: Rows, complete: CostArray) -> Bools:
+        """Keep the answers that are certain, given the cost up to which each row is `complete`."""
+        if not len(block.nodes):
+            return np.isinf(complete)
+        cost, most = self.graph.rounded(block.cost), int(self.wanted[rows].max())
+        count = min(most, cost.shape[1])
+        near = np.argpartition(cost, count - 1, axis=1)[:, :count]
+        near = np.take_along_axis(near, np.take_along_axis(cost, near, 1).argsort(axis=1), 1)
+        weight = self.weight[block.nodes[near]]
+        done, bound = self._bound(rows, np.take_along_axis(cost, near, 1), weight, complete)
+        chosen = cost <= bound
+        if self.rank_of is not None and np.count_nonzero(chosen) > 2 * most * len(rows):
+            tied = np.where(cost == bound, self.rank_of(block.nodes), np.inf)
+            chosen &= (cost < bound) | (tied <= np.partition(tied, most - 1)[:, most - 1, None])
+        row, column = np.nonzero(chosen)
+        self.found.append((rows[row], block.nodes[column], cost[row, column]))
+        return done
+
+    def take_rounds(
+        self,
+        matrix: csr_array,
+        starts: Nodes,
+        pending: Rows,
+        sites: Nodes,
+        rounds: int,
+        progress: Progress,
+    ) -> Rows:
+        """Rank the sites from everywhere at once. Return the searches whose ties outlast that."""
+        limit = float(self.graph.beyond(self.max_cost))
+        matrix, starts, site_rows = trimmed(matrix, starts[pending], sites)
+        ends: list[Nodes] = []
+        costs, held = [], np.zeros(len(pending), dtype=np.int64)
+        for site, cost in next_nearest(matrix, site_rows, rounds, limit):
+            progress.at(len(ends) / rounds)
+            # One more round than it takes to hold enough shows whether the last place is tied.
+            is_short = (held < self.wanted[pending]) & np.isfinite(cost[starts])
+            ends.append(sites[site[starts]])
+            costs.append(self.graph.rounded(cost[starts]))
+            held += self.weight[ends[-1]]
+            is_tied = (costs[-1] == costs[max(len(costs) - 2, 0)]) & np.isfinite(costs[-1])
+            if not is_short.any() and is_tied.sum() * rounds <= len(sites):
+                break
+        end, cost = np.column_stack(ends), np.column_stack(costs)
+        complete = cost[:, -1] if len(ends) < len(sites) else np.full(len(pending), np.inf)
+        done, bound = self._bound(
+            pending, cost, self.weight[end], complete + self.graph.resolution / 2
+        )
+        row, column = np.nonzero(cost <= bound)
+        self.found.append((pending[row], end[row, column], cost[row, column]))
+        return pending[~done]
+
+    def _bound(
+        self, rows: Rows, cost: CostArray, weight: Ints, complete: CostArray
+    ) -> tuple[Bools, CostArray]:
+        """Say which rows of rising costs are done, and as a column the greatest cost to keep."""
+        enough = np.cumsum(weight, axis=1) >= self.wanted[rows, None]
+        last = np.where(enough[:, -1], cost[np.arange(len(rows)), enough.argmax(axis=1)], np.inf)
+        done = self.graph.beyond(last) <= complete
+        bound = np.minimum(last, min(self.max_cost, np.finfo(float).max))
+        return done, np.where(done, bound, -1)[:, None]
+
+
+def find_best(
+    best: Best,
+    matrix: csr_array,
+    starts: Nodes,
+    sources: Nodes,
+    targets: Nodes,
+    ends: Nodes,
+    progress: Progress,
+) -> None:
+    """Fill `best` in the quickest way. `starts` and the sorted `ends` are rows of the matrix."""
+    graph, sites, pending = best.graph, sorted_set(ends), np.flatnonzero(best.wanted)
+    k, space, zeros = int(best.wanted.max()), graph.space_of(sources), np.zeros(len(starts))
+    rounds = min(k + SPARE_ROUNDS, len(sites))
+    may_rank = rounds * matrix.shape[0] <= MOST_RANKED
+    if may_rank and len(pending) > WORTH_ROUNDS * len(sites):
+        pending = best.take_rounds(matrix, starts, pending, sites, rounds, progress.part(0, 0.9))
+        may_rank, progress = False, progress.part(0.9, 1)
+    if not len(pending):
+        return
+
+    searches = Searches(matrix, starts, space, zeros.copy(), zeros)
+    spots = int(np.ceil(min(k * len(targets) / best.weight.sum(), len(targets))))
+    if len(pending) * spots > WORTH_AIMING * len(targets):
+        searches = _aimed(graph, searches, targets, ends, spots, best.max_cost)
+        pending = pending[np.isfinite(searches.base[pending])]
+    else:
+        beeline = _to_nth(graph, targets, space[pending], spots)
+        searches.guess[pending] = first_guess(graph, beeline)
+    search_for = partial(widen, graph, searches, best.weight > 0, best.max_cost, best.take_block)
+    # Where costs have little to do with metres, guesses fail, and each search may flood the roads.
+    pending = search_for(pending, progress, SEARCHES_A_ROUND * rounds if may_rank else np.inf)
+    if len(pending):
+        rest = progress.part(1, 1)
+        search_for(best.take_rounds(matrix, starts, pending, sites, rounds, rest), rest)
+
+
+def _to_nth(graph: Graph, targets: Nodes, points: Space, nth: int) -> Metres:
+    """Estimate the beeline from points to their nth nearest target."""
+    # That needs only the targets' density, so a sample does where they abound.
+    stride = max(min(nth // 4, len(targets) // (20 * len(points) + 1)), nth // 50, 1)
+    tree = cKDTree(graph.space_of(targets[::stride]), balanced_tree=False, compact_nodes=False)
+    return tree.query(points, [max(nth // stride, 1)], workers=-1)[0][:, 0]
+
+
+def _aimed(
+    graph: Graph, searches: Searches, targets: Nodes, ends: Nodes, spots: int, max_cost: float
+) -> Searches:
+    """Charge each arc only for how far it strays from the cheapest way to any target, as in A*.
+
+    Along a trip to a target the discounts add up to the cost from the source to its nearest one, so
+    no ranking changes. But a search no longer spreads round its source on the way to far targets.
+    """
+    matrix = searches.matrix
+    tails, heads = arc_tails(matrix), matrix.indices
+    is_symmetric = matrix is graph.matrix and graph.reversed is graph
+    inward = matrix if is_symmetric else arc_matrix(matrix.shape[0], heads, tails, matrix.data)
+    left, _, nearest = dijkstra(
+        inward, indices=ends, min_only=True, return_predecessors=True, limit=graph.beyond(max_cost)
+    )
+    with np.errstate(invalid="ignore"):
+        extra = np.maximum(matrix.data + left[heads] - left[tails], 0)
+    aimed = keep_arcs(matrix, np.isfinite(extra) & np.isfinite(left[tails]), extra)
+    # The rest of a source's targets lie round its nearest one.
+    sample, kind = distinct(nearest[searches.sources])
+    nearest = targets[np.searchsorted(ends, nearest[searches.sources[sample]])]
+    beeline = _to_nth(graph, targets, graph.space_of(nearest), spots)[kind]
+    base, metres = left[searches.sources], beeline * AIMED_DETOUR + DOORSTEP * (spots > 1)
+    ties = 2 * (graph.beyond(base) - np.where(np.isinf(base), 0, base))
+    return replace(searches, matrix=aimed, guess=metres * graph.rate + ties, base=base)
