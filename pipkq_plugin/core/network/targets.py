@@ -35,7 +35,8 @@ from .widening import DOORSTEP, Searches, first_guess, widen
 
 AIMED_DETOUR = 1.8  # times the beeline from the nearest target to the last one wanted
 WORTH_ROUNDS = 2.0  # sources a target, from which ranking the targets from everywhere is quicker
-SEARCHES_A_ROUND = 5  # of the whole network, that take as long as one round
+FEW_ROUNDS = 50  # with more, searches that guess well are quicker
+SEARCHES_A_ROUND = 2
 SPARE_ROUNDS = 3  # to see past the targets that tie for the last place
 MOST_RANKED = 200_000_000  # rounds times nodes, at 12 bytes each
 WORTH_AIMING = 0.5  # searches that together would cover this share of the network
@@ -133,8 +134,10 @@ def find_best(
     graph, sites, pending = best.graph, sorted_set(ends), np.flatnonzero(best.wanted)
     k, space, zeros = int(best.wanted.max()), graph.space_of(sources), np.zeros(len(starts))
     rounds = min(k + SPARE_ROUNDS, len(sites))
-    may_rank = rounds * matrix.shape[0] <= MOST_RANKED
-    if may_rank and len(pending) > WORTH_ROUNDS * len(sites):
+    # In searches of the whole network. Later rounds take longer, as their lists are longer.
+    effort = rounds * (SEARCHES_A_ROUND + rounds / 10)
+    may_rank = rounds * matrix.shape[0] <= MOST_RANKED and effort < len(sites)
+    if may_rank and rounds <= FEW_ROUNDS and len(pending) > WORTH_ROUNDS * len(sites):
         pending = best.take_rounds(matrix, starts, pending, sites, rounds, progress.part(0, 0.9))
         may_rank, progress = False, progress.part(0.9, 1)
     if not len(pending):
@@ -150,7 +153,7 @@ def find_best(
         searches.guess[pending] = first_guess(graph, beeline)
     search_for = partial(widen, graph, searches, best.weight > 0, best.max_cost, best.take_block)
     # Where costs have little to do with metres, guesses fail, and each search may flood the roads.
-    pending = search_for(pending, progress, SEARCHES_A_ROUND * rounds if may_rank else np.inf)
+    pending = search_for(pending, progress, effort if may_rank else np.inf)
     if len(pending):
         rest = progress.part(1, 1)
         search_for(best.take_rounds(matrix, starts, pending, sites, rounds, rest), rest)

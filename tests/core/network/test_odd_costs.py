@@ -98,3 +98,14 @@ def test_thousands_of_places_that_tie_at_no_cost_take_little_memory(ban):
     assert peak < 60e6  # the 4 million tied pairs would take 24 bytes each, and more to sort
     assert np.median(ranking.place.reshape(-1, 2), axis=0).tolist() == [0, 1]
     assert (ranking.cost == 0).mean() > 0.99
+
+
+@pytest.mark.parametrize("max_cost", [np.inf, 700])
+@pytest.mark.parametrize("k", [1, 6])
+def test_places_bunched_in_a_corner(k, max_cost, any_search):
+    random = np.random.default_rng(k)
+    places, origins = random.integers(1, 8, (60, 2)), random.integers(1, 24, (400, 2))
+    ranking = nearest_places(place(drawn(grid(25)), places * 100, origins * 100), k, max_cost + 1)
+    metres = 100 * np.abs(origins[:, None] - places).sum(axis=2)
+    best = np.argsort(metres, kind="stable")[:, :k]
+    assert ranking.place.tolist() == best[np.sort(metres)[:, :k] <= max_cost].tolist()
