@@ -68,3 +68,50 @@ def test_sites_under_both_goals(street):
         )
     with pytest.raises(api.PipkqError, match=r"count.*3 is more than the 2"):
         api.choosesites(**given, count=3)
+
+
+@pytest.mark.parametrize(
+    ("lines", "place", "breaks"),
+    [
+        ([[(0, 0), (0.5, 0)]], (0, 0), [5]),
+        ([[(0, 0), (900, 0)]], (450, 0), [0.01, 0.02]),
+        ([[(0, 0), (900, 0)]], (450, 0), [100, 1e15]),
+        ([[(0, 0), (900, 0)]], (450, 0), range(5, 505, 5)),
+        ([[(0, 0), (300_000, 0)], [(0, 0), (0, 200_000)]], (0, 0), [1000, 150_000]),
+        ([[(0, 0), (900, 0), (900, 900), (0, 900), (0, 0)]], (0, 0), [500, 1799, 5000]),
+    ],
+)
+def test_bands_of_any_size_are_valid_and_hold_their_roads(lines, place, breaks):
+    roads, places = frame(map(shapely.LineString, lines)), frame([shapely.Point(place)])
+    found = api.serviceareas(roads=roads, pois=places, breaks=breaks)
+    areas, lines = (each.set_index("to_cost") for each in (found.areas, found.lines))
+    assert areas.is_valid.all()
+    held = lines.intersection(areas.loc[lines.index]).length.sum()
+    assert held == pytest.approx(lines.length.sum(), rel=0.05, abs=0.06)
+
+
+def test_a_band_across_180_degrees_stays_in_one_piece():
+    road = shapely.LineString([(179.99, -16), (179.999, -16), (-179.99, -16)])
+    roads, places = (
+        gpd.GeoDataFrame(geometry=[each], crs=4326) for each in (road, shapely.Point(179.999, -16))
+    )
+    areas = api.serviceareas(roads=roads, pois=places, breaks=500).areas
+    west, _, east, _ = areas.total_bounds
+    assert areas.is_valid.all()
+    assert (east - west) * 107_000 == pytest.approx(1000, rel=0.02)
+
+
+def test_a_place_that_nobody_can_reach_has_no_roads():
+    roads = frame([shapely.LineString([(0, 0), (900, 0)])], oneway=["yes"])
+    given = {"roads": roads, "direction_field": "oneway", "pois": on_street(0), "breaks": 100}
+    assert api.serviceareas(**given, travel="from").lines.length.tolist() == pytest.approx([100])
+    found = api.serviceareas(**given)
+    assert found.lines.empty
+    assert not found.areas.intersects(shapely.Point(5, 0)).any()
+    for travel, cost in (("from", 500), ("to", np.nan)):
+        trip = {"origins": on_street(500), "travel": travel, "direction_field": "oneway"}
+        found = api.access(roads=roads, pois=on_street(0), **trip)
+        assert found.output.cost[0] == pytest.approx(cost, nan_ok=True)
+        chosen = api.choosesites(roads=roads, candidates=on_street(0, 0), count=2, **trip)
+        assert (chosen.unreached, chosen.gap) == (travel == "to", 0)
+        assert "mean trip" in chosen.report

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import CostArray, Floats
+from ..arrays import Bools, CostArray, Floats
 from ..inputs.demand import Demand
 from ..inputs.points import Points
 from ..network.network import NOWHERE
@@ -73,11 +73,18 @@ def places_table(
 def access_facts(
     demand: Demand, sent: Assignment, found: Catchments, limit: float
 ) -> dict[str, Any]:
-    """Return the averages over people that the map's classes are measured against."""
-    reached = np.where(sent.cost < np.inf, demand.people, 0)
-    people = float(reached.sum()) or 1.0
+    """Return the averages that the map's classes are measured against.
+
+    People with no supply have a class of their own. In the average they would make all the rest
+    look well served.
+    """
+
+    def mean(values: Floats, counted: Bools) -> float:
+        people = demand.people[counted]
+        return float((people * values[counted]).sum() / (people.sum() or 1.0))
+
     return {
         "limit": limit,
-        "mean_score": float((reached * found.score).sum()) / people,
-        "mean_cost": float((reached * np.where(reached > 0, sent.cost, 0)).sum()) / people,
+        "mean_score": mean(found.score, found.score > 0),
+        "mean_cost": mean(sent.cost, sent.cost < np.inf),
     }

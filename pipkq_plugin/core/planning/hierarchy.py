@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
+from scipy.sparse.csgraph import dijkstra
 
 from ..arrays import Bools, Floats, Ints, expand, offsets, run_starts, scrambled
 from ..network.graph import arc_matrix
@@ -26,6 +27,8 @@ ROUND_AN_ARC = 40
 EASIEST_SHARE = 0.5
 DENSE = 6  # arcs a node, above which it pays to look for needless ones
 WITNESSES = 6  # of each node's arcs, the cheapest few begin nearly all the better ways round
+LARGEST_CORE = 4_000  # nodes of a core whose own cost matrix is kept, in 128 MB
+SEARCHES_AT_ONCE = 100  # of the core, between two looks at Cancel
 PASSES = 2  # a third pass over a round's nodes finds too few more to pay
 
 
@@ -56,12 +59,15 @@ class Hierarchy:
     leaving, entering
         Row r holds the arcs out of, or into, rank r whose other end has a lower level, or is in
         the core as r is.
+    across
+        The core's own cost matrix, where that is cheaper than every search crossing the core.
     """
 
     rank: Ints
     level: Ints
     leaving: csr_array
     entering: csr_array
+    across: Floats | None
 
     @cached_property
     def core(self) -> int:
@@ -78,7 +84,8 @@ class Hierarchy:
     @cached_property
     def reversed(self) -> Hierarchy:
         """The hierarchy of the graph with every arc turned round."""
-        return Hierarchy(self.rank, self.level, self.entering, self.leaving)
+        across = None if self.across is None else np.ascontiguousarray(self.across.T)
+        return Hierarchy(self.rank, self.level, self.entering, self.leaving, across)
 
 
 def build_hierarchy(matrix: csr_array, searches: float, progress: Progress = SILENT) -> Hierarchy:
@@ -123,12 +130,22 @@ def build_hierarchy(matrix: csr_array, searches: float, progress: Progress = SIL
     rank = np.empty(count, dtype=np.int64)
     rank[np.concatenate(levels)] = np.arange(count)
     out, into = _join([*leaving, named(arcs)]), _join([*entering, named(arcs)])
+    has_table = len(nodes) <= min(searches / 2, LARGEST_CORE)
     return Hierarchy(
         rank=rank,
         level=np.repeat(np.arange(len(levels), dtype=np.int64), [len(each) for each in levels]),
         leaving=arc_matrix(count, rank[out.tail], rank[out.head], out.cost),
         entering=arc_matrix(count, rank[into.head], rank[into.tail], into.cost),
+        across=_across(arcs, len(nodes), progress) if has_table else None,
     )
+
+
+def _across(arcs: Arcs, count: int, progress: Progress) -> Floats:
+    matrix, cost = arc_matrix(count, *arcs), np.empty((count, count))
+    for rows in np.array_split(np.arange(count), count // SEARCHES_AT_ONCE + 1):
+        progress.at()
+        cost[rows] = dijkstra(matrix, indices=rows)
+    return cost
 
 
 def _join(parts: list[Arcs]) -> Arcs:

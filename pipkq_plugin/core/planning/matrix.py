@@ -24,7 +24,6 @@ from .hierarchy import Hierarchy, build_hierarchy
 CELLS_A_BATCH = 4_000_000  # 32 MB of costs
 CELLS_A_SWEEP = 500_000  # nodes times sources; a larger table falls out of the processor's cache
 FEWEST_A_SWEEP = 16  # numpy is slow on shorter rows
-LARGEST_CORE = 4_000  # nodes of a core whose own cost matrix is kept, in 128 MB
 NEIGHBOURS = 128  # sources that share one bounded subgraph; more would make it needlessly wide
 
 
@@ -67,6 +66,10 @@ def costs_between(
 ) -> Floats:
     """Return `cost_matrix` on a hierarchy that is already built, searching from the fewer side."""
     cost = np.empty((len(sources), len(targets)), dtype=kind)
+    # The first columns written would otherwise fetch all the memory in one long, deaf step.
+    for part in np.array_split(cost, cost.size // CELLS_A_BATCH + 1):
+        progress.at()
+        part.fill(np.inf)
     by_target = cost.T
     if len(targets) < len(sources):
         hierarchy, sources, targets, by_target = hierarchy.reversed, targets, sources, cost
@@ -174,13 +177,12 @@ def _above(arcs: csr_array, ranks: Ints, limit: float = np.inf) -> Ints:
     return np.flatnonzero(np.isfinite(dijkstra(arcs, indices=ranks, limit=limit, min_only=True)))
 
 
-def _climb(
-    hierarchy: Hierarchy, sources: Ints, limit: float, across: Floats | None
-) -> tuple[Ints, Floats]:
+def _climb(hierarchy: Hierarchy, sources: Ints, limit: float) -> tuple[Ints, Floats]:
     """Return the ranks above some sources, and their costs shaped (sources, those ranks).
 
-    With `across`, the core's own cost matrix, the searches stop where they enter the core.
+    Where the core has its own cost matrix, the searches stop at their doors into the core.
     """
+    across = hierarchy.across
     arcs = hierarchy.leaving if across is None else hierarchy.up_to_core
     ranks = _above(arcs, sources, limit)
     if across is not None:
@@ -200,15 +202,12 @@ def _sweep(
 
     Costs past `limit` may be too high.
     """
-    core, across = hierarchy.core, None
-    if core <= min(len(sources) // 2, LARGEST_CORE):
-        across = dijkstra(hierarchy.leaving[:core, :core])
     # The core may be the whole graph, and a climb has a column for each of its nodes.
-    a_climb = max(min(NEIGHBOURS, CELLS_A_BATCH // core), 1)
+    a_climb = max(min(NEIGHBOURS, CELLS_A_BATCH // hierarchy.core), 1)
     a_sweep = max(CELLS_A_SWEEP // descent.size, FEWEST_A_SWEEP)
     ends = descent.row[targets]
     for first in range(0, len(sources), a_climb):
-        ranks, climbed = _climb(hierarchy, sources[first : first + a_climb], limit, across)
+        ranks, climbed = _climb(hierarchy, sources[first : first + a_climb], limit)
         shared = np.flatnonzero(descent.row[ranks] < descent.size - 1)
         for some in np.array_split(np.arange(len(climbed)), -(-len(climbed) // a_sweep)):
             table = np.full((descent.size, len(some)), np.inf)

@@ -86,7 +86,7 @@ class Mesh:
         stop_spot = sorted_set(np.concatenate([start, end]))
         sample, stop_point = distinct(network.name_junctions(stop_spot))
         tail, head = (stop_point[np.searchsorted(stop_spot, spots)] for spots in (start, end))
-        xy = network.xy_at(stop_spot[sample])
+        xy = network.frame.unwrap(network.xy_at(stop_spot[sample]), network.xy[:1])
         xy = np.concatenate([xy, network.frame.from_space(plane.lift(ring), xy[:1])])
         here, there = np.concatenate([tail, head]), np.concatenate([head, tail])
         length = np.tile((end - start) / MICRONS, 2)

@@ -58,7 +58,9 @@ def _solid(layer: QgsVectorLayer, colour: str) -> QgsSymbol:
     """Make a symbol in full colour for any geometry."""
     if layer.geometryType() == Qgis.GeometryType.Polygon:
         layer.setOpacity(FILL_OPACITY)
-        return QgsFillSymbol.createSimple({"color": colour, "outline_style": "no"})
+        # The outline keeps a building in sight at the scale of a town.
+        rim = {"outline_color": colour, "outline_width": "0.3", "joinstyle": "round"}
+        return QgsFillSymbol.createSimple({"color": colour} | rim)
     if layer.geometryType() == Qgis.GeometryType.Line:
         return make_symbol(layer, colour, 0.5)
     return make_symbol(layer, colour, 1.4 if layer.featureCount() > CROWD else 2.4)

@@ -19,6 +19,7 @@ from .search import solve
 
 FURTHER = 3  # sites past those asked for, to show what they would gain
 HARSHEST = 1e7  # the most times the dearest trip that being left out may cost, or rounding tells
+ROUNDING = 1e-3  # of a person
 TIE_BREAK = 1e-4  # the share of a person that the dearest covered trip counts for
 
 
@@ -100,6 +101,8 @@ def most_covered(
     problem = Problem.of(cost, weight, is_missed(existing), progress.part(0, 0.1), is_missed)
     sites, least_missed = solve(problem, count, progress.part(0.1, 0.8))
     bound = covered(sites) + (problem.total(sites) - least_missed)
+    if (weight % 1 == 0).all():  # then only whole people can be covered
+        bound = float(np.floor(bound + ROUNDING))
     covers_all = problem.total(sites) == 0
     del problem  # two of them need not fit in memory
     ceiling = with_tie_break(existing)
