@@ -29,7 +29,7 @@ from .writing import Delivery, write
 
 DOTS_AN_INCH = 150
 MARGIN = 0.08  # of the map's extent, on each side: room for circles and names
-LEAST_MARGIN = 150  # metres
+LEAST_MARGIN = 60  # metres
 SHOWN_STYLES = ("links", "groups", "results")  # never members, which are people
 
 

@@ -6,7 +6,7 @@ import time
 import traceback
 from pathlib import Path
 
-from qgis.core import QgsProject
+from qgis.core import QgsProject, QgsRenderContext
 from qgis.PyQt.QtCore import QEventLoop, QTimer
 from qgis.utils import iface
 
@@ -62,19 +62,21 @@ def describe_groups():
     }
 
 
+def visible_layers():
+    return [layer.name() for layer in QgsProject.instance().layerTreeRoot().checkedLayers()]
+
+
 def describe(layer):
     renderer = layer.renderer()
     categories = renderer.categories() if hasattr(renderer, "categories") else []
+    symbols = renderer.symbols(QgsRenderContext()) if renderer else []
     return {
         "name": layer.name(),
         "rows": layer.featureCount(),
         "by": renderer.classAttribute() if categories else None,
         "colours": {str(each.value()): each.symbol().color().name() for each in categories},
-        "varies": bool(renderer)
-        and (
-            categories[0].symbol() if categories else renderer.symbol()
-        ).hasDataDefinedProperties(),
-        "label": layer.labeling().settings().fieldName if layer.labelsEnabled() else None,
+        "varies": any(symbol.hasDataDefinedProperties() for symbol in symbols),
+        "label": layer.labeling().settings().fieldName or None if layer.labelsEnabled() else None,
         "aliases": {field.name(): field.alias() for field in layer.fields()},
         "abstract": layer.metadata().abstract(),
     }

@@ -4,7 +4,7 @@ import json
 import threading
 
 import processing
-from driver import SEEN, click_run, describe_groups, pause, screenshot, start
+from driver import SEEN, click_run, describe_groups, pause, screenshot, start, visible_layers
 from processing.gui.BatchAlgorithmDialog import BatchAlgorithmDialog
 from qgis.core import QgsApplication, QgsProcessingOutputLayerDefinition, QgsProject
 from qgis.PyQt.QtWidgets import QAction, QDockWidget, QTextEdit
@@ -68,6 +68,7 @@ def main():
     dialog.close()
     window.findChild(QDockWidget, "ResultsViewer").hide()
     screenshot(window, "map-privatequery")
+    SEEN["visible after a private run"] = visible_layers()
 
     names = {
         "ROADS": "Helsinki roads",
@@ -77,11 +78,17 @@ def main():
     inputs = {name: project.mapLayersByName(title)[0] for name, title in names.items()} | QUERY
     fields = {"PREFERENCE_FIELDS": [*QUERY["HIGHER_FIELDS"], *QUERY["LOWER_FIELDS"]]}
     run_dialog(
-        "exactquery", inputs | {"MIN_GROUP_SIZE": 60}, ["CLUSTER_AREAS", "ROUTES"], "exactquery"
+        "exactquery", inputs | {"MIN_GROUP_SIZE": 60, "PAGE": "TEMPORARY_OUTPUT"}, ["CLUSTER_AREAS", "ROUTES"], "exactquery"
     )
+    SEEN["layouts"] = {
+        layout.name(): [layer.name() for layer in layout.itemById("Map").layers()]
+        for layout in project.layoutManager().layouts()
+    }
     run_dialog("Three stages (confidential)", inputs | fields, [], "model")
     run_dialog("voronoi", inputs, ["VORONOI_AREAS"], "voronoi")
     run_dialog("nearest", inputs | {"ORIGINS": inputs["POIS"]}, ["ROUTES"], "nearest")
+    wards = {"CLUSTERS": project.mapLayersByName("Groups")[0], "ORIGINS": inputs["POIS"]}
+    run_dialog("bestplaces", inputs | wards, [], "bestplaces")
     run_dialog("checkinputs", inputs | {"DIRECTION_FIELD": "oneway"}, [], "checkinputs")
     run_dialog("privatequery", inputs | {"EPSILON": 11}, [], "refused")
 

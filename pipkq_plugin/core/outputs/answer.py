@@ -143,7 +143,7 @@ class Answer:
             for n, number, own in zip(shown, lists.ids.values[shown].tolist(), listed, strict=True)
         ]
         roads = self._roads_around(np.concatenate([groups.xy[shown], lists.place_xy[rows]]))
-        colours = colours_of(self.look.items, (chain[0] for chain in groups.chains))
+        colours = colours_of(self.look.items, (each.chain[0] for each in described))
         lon, lat = space_to_lonlat(self._plane.origin)[0].tolist()
         roads = replace(roads, xy=self._flat(roads.xy))
         return Findings(described, len(groups.size), colours, (lon, lat), roads)
