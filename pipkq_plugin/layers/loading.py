@@ -38,7 +38,7 @@ class Loading:
     look: Look
     privacy: Privacy
     people: Collection[str | Location] = ()
-    listeners: list[Callable[[QgsVectorLayer, str], None]] = field(default_factory=list)
+    listeners: list[Callable[[QgsProject, QgsVectorLayer, str], None]] = field(default_factory=list)
 
     def prepare(
         self, context: QgsProcessingContext, destination: str, style: str, kind: Qgis.WkbType
@@ -76,9 +76,9 @@ class _Styler(QgsProcessingLayerPostProcessorInterface):
     def postProcessLayer(self, layer: Any, context: Any, _feedback: Any) -> None:
         apply_style(layer, self._style, self._loading.look)
         layer.setMetadata(metadata_of(layer))  # only the desktop's Add Layer reads a .qmd
-        for listener in self._loading.listeners:
-            listener(layer, self._style)
         project = layer.project() or context.project()
+        for listener in self._loading.listeners if project is not None else ():
+            listener(project, layer, self._style)
         if self._loading.privacy is Privacy.PRIVATE and project is not None:
             self._loading.hide_people(project)
         _WAITING.discard(self)
@@ -89,9 +89,12 @@ _WAITING: set[_Styler] = set()
 
 
 def new_group_name(title: str, project: QgsProject | None) -> str:
-    """Return a name for a run's layer group that no other run has."""
+    """Return a name for a run's layer group and layout that no other run has."""
     while True:
         _RUNS[title] += 1
         name = f"{title} {_RUNS[title]}"
-        if project is None or project.layerTreeRoot().findGroup(name) is None:
+        if project is None or not (
+            project.layerTreeRoot().findGroup(name) is not None
+            or project.layoutManager().layoutByName(name) is not None
+        ):
             return name

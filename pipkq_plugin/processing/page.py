@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import cast
 
@@ -9,8 +11,10 @@ from qgis.core import (
     Qgis,
     QgsCoordinateReferenceSystem,
     QgsLayoutExporter,
+    QgsLayoutItemMap,
     QgsMapLayerStyle,
     QgsMemoryProviderUtils,
+    QgsPrintLayout,
     QgsProject,
     QgsRectangle,
     QgsVectorLayer,
@@ -40,7 +44,7 @@ def _page(
     page = cast("Page", delivery.outcome.results.makers[output.id](progress))
     given = {output.id: destination.argument}
     path = str(delivery.algorithm.parameterAsFileOutput(given, output.id, delivery.context))
-    # Layouts belong to the main thread.
+    # Layouts belong to the main thread. By then a worker's context is gone, and must not be used.
     delivery.later.append(lambda: _finish(page, path, destination, delivery))
     return path
 
@@ -62,8 +66,11 @@ def _finish(page: Page, path: str, destination: Destination, delivery: Delivery)
     layout.itemById(MAP_ID).setLayers(layers)
     if not _export(QgsLayoutExporter(layout), path):
         raise destination.error("the file could not be written. Is it open in another program?")
-    if delivery.context.project() is not None and delivery.context.layersToLoadOnCompletion():
-        _add_to_project(page, view, caption, layers[-1], delivery)
+    quiet_roads = QgsMapLayerStyle()
+    quiet_roads.readFromLayer(layers[-1])
+    inputs = {name: source.header.handle for name, source in delivery.sources.items()}
+    kept = _ProjectLayout(page, view, caption, delivery.loading.group, inputs, quiet_roads.xmlData())
+    delivery.loading.listeners.append(kept.take)
 
 
 def _export(exporter: QgsLayoutExporter, path: str) -> bool:
@@ -76,33 +83,43 @@ def _export(exporter: QgsLayoutExporter, path: str) -> bool:
     return bool(exporter.exportToPdf(path, settings) == QgsLayoutExporter.ExportResult.Success)
 
 
-def _add_to_project(
-    page: Page, view: View, caption: str, quiet_roads: QgsVectorLayer, delivery: Delivery
-) -> None:
-    """Give the project the layout, which takes the run's layers as they load."""
-    project = delivery.context.project()
-    layout = lay_out_page(project, page, view, caption)
-    layout.setName(delivery.loading.group)
-    item = layout.itemById(MAP_ID)
-    heights: dict[str, int] = {}
+@dataclass
+class _ProjectLayout:
+    """The page as a print layout, which joins the project with the first layer that loads.
 
-    def show(layer: QgsVectorLayer, style: str) -> None:
-        if style == "roads":
-            quiet = QgsMapLayerStyle()
-            quiet.readFromLayer(quiet_roads)
-            item.setKeepLayerStyles(True)
-            item.setLayerStyleOverrides({layer.id(): quiet.xmlData()})
-        elif style not in SHOWN_STYLES or layer.geometryType() == Qgis.GeometryType.Polygon:
+    `inputs` holds the input layers' ids in the project, by parameter.
+    """
+
+    page: Page
+    view: View
+    caption: str
+    name: str
+    inputs: Mapping[str, str]
+    road_style: str
+    heights: dict[str, int] = field(default_factory=dict)
+
+    def take(self, project: QgsProject, layer: QgsVectorLayer, style: str) -> None:
+        """Put a layer that has loaded on the map, if it belongs there."""
+        if style not in SHOWN_STYLES or layer.geometryType() == Qgis.GeometryType.Polygon:
             return
-        heights[layer.id()] = stacking_order(style, layer.geometryType())
-        item.setLayers(sorted([*item.layers(), layer], key=lambda each: -heights[each.id()]))
+        layout = project.layoutManager().layoutByName(self.name) if self.heights else self._start(project)
+        self._show(layout.itemById(MAP_ID), layer, style)
 
-    for name, style in (("ROADS", "roads"), ("CLUSTERS", "groups")):
-        source = delivery.sources.get(name)
-        if source is not None and (layer := project.mapLayer(source.header.handle)) is not None:
-            show(layer, style)
-    delivery.loading.listeners.append(show)
-    project.layoutManager().addLayout(layout)
+    def _start(self, project: QgsProject) -> QgsPrintLayout:
+        layout = lay_out_page(project, self.page, self.view, self.caption)
+        layout.setName(self.name)
+        item = layout.itemById(MAP_ID)
+        for name, style in (("ROADS", "roads"), ("CLUSTERS", "groups")):
+            if (layer := project.mapLayer(self.inputs.get(name, ""))) is not None:
+                self._show(item, layer, style)
+        item.setKeepLayerStyles(True)
+        item.setLayerStyleOverrides({self.inputs["ROADS"]: self.road_style})
+        project.layoutManager().addLayout(layout)
+        return layout
+
+    def _show(self, item: QgsLayoutItemMap, layer: QgsVectorLayer, style: str) -> None:
+        self.heights[layer.id()] = stacking_order(style, layer.geometryType())
+        item.setLayers(sorted([*item.layers(), layer], key=lambda each: -self.heights[each.id()]))
 
 
 def _layer(table: Table, kind: Qgis.WkbType, style: str, look: Look) -> QgsVectorLayer:

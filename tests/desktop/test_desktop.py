@@ -43,7 +43,15 @@ def test_exact_layers_say_that_they_are_confidential(seen):
     names = [layer["name"] for layer in seen["groups"]["Exact query (confidential) 1"]]
     assert names == [
         f"{name} (confidential)"
-        for name in ("Groups", "Best places", "Links", "Members", "Routes", "Voronoi roads", "Group areas")
+        for name in (
+            "Groups",
+            "Best places",
+            "Links",
+            "Members",
+            "Routes",
+            "Voronoi roads",
+            "Group areas",
+        )
     ]
     assert "'MATTERS_FROM' : None" in seen["logs"]["exactquery"]
 

@@ -78,7 +78,10 @@ def main():
     inputs = {name: project.mapLayersByName(title)[0] for name, title in names.items()} | QUERY
     fields = {"PREFERENCE_FIELDS": [*QUERY["HIGHER_FIELDS"], *QUERY["LOWER_FIELDS"]]}
     run_dialog(
-        "exactquery", inputs | {"MIN_GROUP_SIZE": 60, "PAGE": "TEMPORARY_OUTPUT"}, ["CLUSTER_AREAS", "ROUTES"], "exactquery"
+        "exactquery",
+        inputs | {"MIN_GROUP_SIZE": 60, "PAGE": "TEMPORARY_OUTPUT"},
+        ["CLUSTER_AREAS", "ROUTES"],
+        "exactquery",
     )
     SEEN["layouts"] = {
         layout.name(): [layer.name() for layer in layout.itemById("Map").layers()]
@@ -86,7 +89,7 @@ def main():
     }
     run_dialog("Three stages (confidential)", inputs | fields, [], "model")
     run_dialog("voronoi", inputs, ["VORONOI_AREAS"], "voronoi")
-    run_dialog("nearest", inputs | {"ORIGINS": inputs["POIS"]}, ["ROUTES"], "nearest")
+    run_dialog("nearest", inputs | {"ORIGINS": inputs["USERS"], "K": 1}, ["ROUTES"], "nearest")
     wards = {"CLUSTERS": project.mapLayersByName("Groups")[0], "ORIGINS": inputs["POIS"]}
     run_dialog("bestplaces", inputs | wards, [], "bestplaces")
     run_dialog("checkinputs", inputs | {"DIRECTION_FIELD": "oneway"}, [], "checkinputs")

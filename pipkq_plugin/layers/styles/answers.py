@@ -1,4 +1,7 @@
-"""How groups, their links and their places look. A hue stands for a priority, and nothing else."""
+"""How groups, their links and their places look.
+
+A hue stands for one thing in a run: a priority or, in a run that has none, a place.
+"""
 
 from __future__ import annotations
 
@@ -22,15 +25,20 @@ from qgis.PyQt.QtGui import QColor, QFont
 from ...assets import tr
 from ...core.arrays import XY
 from ...core.reports.markers import GOLDEN_ANGLE, circle_widths, nudges
-from ...core.reports.palette import INK
+from ...core.reports.palette import INK, PRIORITY_COLOURS
 from ...core.runs.outputs import Look
 from .symbols import CROWD, Style, categorise, drive, make_symbol
 
 Setting = QgsSymbolLayer.Property
 NUMBERED = 150  # groups, past which circles are small and bare
-MAP_SIDE = 150  # millimetres that the groups are taken to span, when circles are nudged apart
+MAP_SIDE = 115  # millimetres that the groups are taken to span, when circles are nudged apart
 SMALL_SHIFT = 0.9  # millimetres by which each priority's small circles stand aside
 LABELS_FROM = 20_000  # the scale from which a crowded layer's places are named
+# One of the sixteen colours, by the first digit of a hash, as an id may be of any type.
+BY_PLACE = (
+    f"string_to_array('{','.join(PRIORITY_COLOURS)}')"
+    "[strpos('0123456789abcdef', left(md5(to_string(\"poi_id\")), 1)) - 1]"
+)
 
 
 def _groups(layer: QgsVectorLayer, look: Look) -> None:
@@ -73,7 +81,7 @@ def _numbered_circles(layer: QgsVectorLayer, look: Look) -> None:
     keep_clear = QgsPalLayerSettings()  # no labels of its own, but the places' names avoid it
     keep_clear.drawLabels = False
     keep_clear.obstacleSettings().setIsObstacle(True)
-    keep_clear.obstacleSettings().setFactor(1)
+    keep_clear.obstacleSettings().setFactor(2)
     layer.setLabeling(QgsVectorLayerSimpleLabeling(keep_clear))
     layer.setLabelsEnabled(True)
 
@@ -109,9 +117,9 @@ def _links(layer: QgsVectorLayer, look: Look) -> None:
     _draw_in_falling_order(layer, "rank")
 
 
-def _routes(layer: QgsVectorLayer, _look: Look) -> None:
+def _routes(layer: QgsVectorLayer, look: Look) -> None:
     first, other = make_symbol(layer, INK, 0.45), make_symbol(layer, "#8b959e", 0.2)
-    _by_rank(layer, first, other)
+    _by_rank(layer, look, first, other)
 
 
 def _stress_first_choices(line: QgsSymbol, layer: QgsVectorLayer) -> None:
@@ -124,23 +132,25 @@ def _stress_first_choices(line: QgsSymbol, layer: QgsVectorLayer) -> None:
     line.setDataDefinedProperty(QgsSymbol.Property.Opacity, QgsProperty.fromExpression(opacity))
 
 
-def _results(layer: QgsVectorLayer, _look: Look) -> None:
+def _results(layer: QgsVectorLayer, look: Look) -> None:
     """Mark first choices with a named, solid diamond, and the others with a hollow one."""
     is_crowded = layer.featureCount() > CROWD
     other = make_symbol(layer, "white", 1.6 if is_crowded else 2.0, "diamond")
     other.symbolLayer(0).setStrokeColor(QColor(INK))
-    _by_rank(layer, make_symbol(layer, INK, 2.4 if is_crowded else 3.2, "diamond"), other)
+    _by_rank(layer, look, make_symbol(layer, INK, 2.4 if is_crowded else 3.2, "diamond"), other)
 
     text = QgsTextFormat()
     text.setSize(8)
-    text.setForcedBold(True)
+    text.setForcedBold(bool(look.items))
     text.setColor(QColor(INK))
     text.buffer().setEnabled(True)
     text.buffer().setSize(0.7)
     labels = QgsPalLayerSettings()
     labels.setFormat(text)
     name = '"poi_name", ' if "poi_name" in layer.fields().names() else ""
-    labels.fieldName, labels.isExpression = f"coalesce({name}'Place ' || \"poi_id\")", True
+    # Beside numbered groups, a bare id would be taken for one of them.
+    unnamed = "'Place ' || \"poi_id\"" if look.items else '"poi_id"'
+    labels.fieldName, labels.isExpression = f"coalesce({name}{unnamed})", True
     # A place has a row for each group that chose it, and should be named once. In a crowd, where
     # finding its first row takes too long, its labels all lie on one spot and hide each other.
     shown = '"rank" = 1'
@@ -152,21 +162,26 @@ def _results(layer: QgsVectorLayer, _look: Look) -> None:
     else:
         shown += ' AND $id = minimum($id, group_by:="poi_id", filter:="rank" = 1)'
         labels.placement, labels.dist = Qgis.LabelPlacement.OrderedPositionsAroundPoint, 1.5
+        labels.pointSettings().setMaximumDistance(6)  # to get clear of a group's circle
     labels.dataDefinedProperties().setProperty(
         QgsPalLayerSettings.Property.Show, QgsProperty.fromExpression(shown)
     )
     labels.obstacleSettings().setIsObstacle(False)
-    labels.priority = 10  # with no free side, a name is still better drawn than dropped
     layer.setLabeling(QgsVectorLayerSimpleLabeling(labels))
     layer.setLabelsEnabled(True)
     if "why" in layer.fields().names():
         layer.setDisplayExpression(f"{labels.fieldName} || ': ' || \"why\"")
 
 
-def _by_rank(layer: QgsVectorLayer, first: QgsSymbol, other: QgsSymbol) -> None:
+def _by_rank(layer: QgsVectorLayer, look: Look, first: QgsSymbol, other: QgsSymbol) -> None:
+    names = tr("First choice"), tr("Other choices")
+    if not look.items:  # the plain nearest places: a place and the routes to it share a hue
+        names = tr("Nearest, coloured by place"), tr("Next nearest")
+        is_point = layer.geometryType() == Qgis.GeometryType.Point
+        drive(first.symbolLayer(0), Setting.FillColor if is_point else Setting.StrokeColor, BY_PLACE)
     root = QgsRuleBasedRenderer.Rule(None)
-    root.appendChild(QgsRuleBasedRenderer.Rule(first, 0, 0, '"rank" = 1', tr("First choice")))
-    root.appendChild(QgsRuleBasedRenderer.Rule(other, 0, 0, '"rank" > 1', tr("Other choices")))
+    root.appendChild(QgsRuleBasedRenderer.Rule(first, 0, 0, '"rank" = 1', names[0]))
+    root.appendChild(QgsRuleBasedRenderer.Rule(other, 0, 0, '"rank" > 1', names[1]))
     first.symbolLayer(0).setRenderingPass(1)
     layer.setRenderer(QgsRuleBasedRenderer(root))
 

@@ -78,9 +78,9 @@ def _by(field: str) -> Painter:
 STYLES = {
     "roads": Style(1, plain("#c4c9ce", 0.25)),
     "cells": Style(1, _cells),
-    "people": Style(3, plain("#9aa3ad", 0.9)),
+    "people": Style(3, plain("#4a5560", 0.8)),
     "members": Style(3, _members),
-    "places": Style(4, plain("#7a5c44", 2.0, "diamond")),
+    "places": Style(4, plain("#7d8791", 1.8, "diamond")),
     "unmatched": Style(7, _by("reason")),
     "problems": Style(7, _by("problem")),
 }
