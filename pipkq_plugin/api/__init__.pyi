@@ -224,6 +224,7 @@ class _Privatequery(Result):
     voronoi_areas: GeoDataFrame
     cluster_areas: GeoDataFrame
     routes: GeoDataFrame
+    stand_ins: GeoDataFrame
     epsilon_total: float
 
 def privatequery(
@@ -426,6 +427,7 @@ def nearest(
     poi_x_field: str | None = None,
     poi_y_field: str | None = None,
     poi_xy_crs: str | int | CRS = 'EPSG:4326',
+    poi_name: str | None = None,
     origins: DataFrame,
     origin_id: str | None = None,
     origin_x_field: str | None = None,

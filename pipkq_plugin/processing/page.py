@@ -69,7 +69,9 @@ def _finish(page: Page, path: str, destination: Destination, delivery: Delivery)
     quiet_roads = QgsMapLayerStyle()
     quiet_roads.readFromLayer(layers[-1])
     inputs = {name: source.header.handle for name, source in delivery.sources.items()}
-    kept = _ProjectLayout(page, view, caption, delivery.loading.group, inputs, quiet_roads.xmlData())
+    kept = _ProjectLayout(
+        page, view, caption, delivery.loading.group, inputs, quiet_roads.xmlData()
+    )
     delivery.loading.listeners.append(kept.take)
 
 
@@ -102,7 +104,11 @@ class _ProjectLayout:
         """Put a layer that has loaded on the map, if it belongs there."""
         if style not in SHOWN_STYLES or layer.geometryType() == Qgis.GeometryType.Polygon:
             return
-        layout = project.layoutManager().layoutByName(self.name) if self.heights else self._start(project)
+        layout = (
+            project.layoutManager().layoutByName(self.name)
+            if self.heights
+            else self._start(project)
+        )
         self._show(layout.itemById(MAP_ID), layer, style)
 
     def _start(self, project: QgsProject) -> QgsPrintLayout:

@@ -180,7 +180,7 @@ def test_a_plain_table_of_people_with_a_map_of_columns():
         (
             {"origins": pd.DataFrame({"a": [1]})},
             api.PipkqError,
-            "origins: the layer has no geometry",
+            "origins is a table without geometry",
         ),
         ({"k": 0}, api.PipkqError, "k: give a number from 1 to 1,000"),
         ({"k": 2.5}, api.PipkqError, "k: give a whole number"),

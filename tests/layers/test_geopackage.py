@@ -32,7 +32,7 @@ def inside(path, box):
 
 def check_index(path):
     with closing(sqlite3.connect(path)) as database:
-        [(name,)] = database.execute("SELECT table_name FROM gpkg_contents")
+        [(name,)] = database.execute("SELECT table_name FROM gpkg_geometry_columns")
         assert database.execute("SELECT rtreecheck(?)", [f"rtree_{name}_geom"]).fetchone() == (
             "ok",
         )

@@ -178,7 +178,9 @@ def _by_rank(layer: QgsVectorLayer, look: Look, first: QgsSymbol, other: QgsSymb
     if not look.items:  # the plain nearest places: a place and the routes to it share a hue
         names = tr("Nearest, coloured by place"), tr("Next nearest")
         is_point = layer.geometryType() == Qgis.GeometryType.Point
-        drive(first.symbolLayer(0), Setting.FillColor if is_point else Setting.StrokeColor, BY_PLACE)
+        drive(
+            first.symbolLayer(0), Setting.FillColor if is_point else Setting.StrokeColor, BY_PLACE
+        )
     root = QgsRuleBasedRenderer.Rule(None)
     root.appendChild(QgsRuleBasedRenderer.Rule(first, 0, 0, '"rank" = 1', names[0]))
     root.appendChild(QgsRuleBasedRenderer.Rule(other, 0, 0, '"rank" > 1', names[1]))
