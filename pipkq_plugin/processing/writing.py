@@ -22,6 +22,7 @@ from qgis.core import (
     QgsWkbTypes,
 )
 
+from ..core.geometry import PointGeometry
 from ..core.privacy.provenance import after_appending
 from ..core.progress import Progress
 from ..core.runs.outputs import LayerOutput, Output, ReportOutput
@@ -96,6 +97,9 @@ def _layer(
         _for_format(each, destination) for each in outcome.batches(output, progress.part(0, 0.5))
     )
     first = next(batches)
+    is_point = QgsWkbTypes.geometryType(kind) == Qgis.GeometryType.Point
+    if isinstance(first.geometry, PointGeometry) and not is_point:
+        kind = Qgis.WkbType.Point  # the input that it copies was located by its X and Y columns
     if destination.path is not None and not destination.appends:
         remove_old_label(destination.path, destination.table)
     written, rows = _fill(destination, delivery, kind, first, batches, progress)

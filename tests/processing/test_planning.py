@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 import shapely
 from qgis.core import (
+    QgsFeatureRequest,
     QgsProcessingContext,
     QgsProcessingOutputLayerDefinition,
     QgsProject,
@@ -19,6 +20,7 @@ from tests.reference.towns import DEGREES, town
 from tests.support import (
     Log,
     algorithm,
+    coordinates,
     layer,
     opened,
     output_names,
@@ -358,3 +360,17 @@ def test_a_cancelled_run_never_reports_success(name, percent):
     _, succeeded = algorithm(name).run(given | outputs, QgsProcessingContext(), log)
     assert log.isCanceled()
     assert not succeeded
+
+
+def test_tables_of_longitude_and_latitude_give_points(tmp_path):
+    homes, plots = tmp_path / "homes.csv", tmp_path / "plots.csv"
+    homes.write_text("lon,lat,people\n25.001,60,12\n25.009,60,3\n,,\n", encoding="utf-8")
+    plots.write_text("name,lon,lat\nwest,25.002,60\neast,25.008,60\n", encoding="utf-8")
+    given = {"ROADS": street(), "ORIGINS": str(homes), "WEIGHT_FIELD": "people"}
+    chosen = run("choosesites", ..., CANDIDATES=str(plots), CANDIDATE_ID="name", **given)
+    assert rows(chosen["SITES"], "site_id", "people") == [("west", 15)]
+    for output in (chosen["ASSIGNED"], run("access", ..., POIS=str(plots), **given)["OUTPUT"]):
+        assert coordinates(output.materialize(QgsFeatureRequest().setLimit(2))) == [
+            (25.001, 60),
+            (25.009, 60),
+        ]
