@@ -39,6 +39,15 @@ def test_only_a_new_name_on_a_new_source_starts_at_zero_and_the_log_says_so(tmp_
     assert ["starts at zero" in str(log) for log in logs] == [True, True, False]
 
 
+def test_bare_counts_of_unlike_tables_stay_apart(tmp_path):
+    def counted(name):
+        users = save(people(**{name: list(range(60))}), tmp_path / f"{name}.gpkg")
+        inputs = query(USERS=users, USER_ID=name, DATASET_NAME=None)
+        return run("privatecounts", "OUTPUT", **inputs)["EPSILON_TOTAL"]
+
+    assert [counted("patient"), counted("pupil")] == [1, 1]
+
+
 def test_the_api_shares_the_ledger(tmp_path):
     inputs = query()
     total(inputs["USERS"], "survey")

@@ -77,9 +77,9 @@ class Spending:
             )
         if not request.wanted:
             raise PipkqError("Every output is skipped, so the run would spend EPSILON for nothing.")
-        # Only the secret columns count: a converted copy may get another id, or lose its X and Y.
+        # If there are answers, only they count: a copy may get another id, or lose its X and Y.
         # The parameter's id keeps places apart from the people who are asked about them.
-        columns = (*layer.more_columns(request), layer.id)
+        columns = (*(layer.more_columns(request) or request.columns_of(layer)), layer.id)
         dataset = Dataset(name, header.source, columns, header.stamp)
         epsilon, cap = request[EPSILON], request[BUDGET_CAP]
         request.ledger.check(dataset, epsilon, cap)
