@@ -50,33 +50,11 @@ class RoadIndex:
     """
 
     def __init__(self, lines: Topology, start: Spots, span: Ints) -> None:
-        length = in_batches(lambda rows: norms(np.subtract(*_ends(lines, rows))), len(start))
-        total = float(length.sum())
-        longest = min(1.5 * total / max(len(length), 1), LONGEST_PIECE)
-        longest = max(longest, total / (len(length) + MOST_EXTRA_PIECES), 1e-6)
-        pieces = np.maximum(np.ceil(length / longest), 1).astype(np.int32)
-        first = offsets(pieces)
-        self._start, self._along = np.empty((first[-1], 3)), np.empty((first[-1], 3))
-        self._spot, self._span = np.empty(first[-1]), np.empty(first[-1])
-        for low in range(0, len(pieces), BATCH):
-            rows, into = slice(low, low + BATCH), slice(first[low], first[low:][: BATCH + 1][-1])
-            segment, step = expand(pieces[rows])
-            segment += low
-            fraction, inner = step / pieces[segment], np.flatnonzero(step)
-            near, far = _ends(lines, segment)
-            # Cuts follow the line as a map draws it, which on a long segment is not its chord.
-            tail, head = (lines.xy.take(end[segment[inner]], 0) for end in (lines.tail, lines.head))
-            cuts = lines.frame.between(tail, head, fraction[inner])
-            near[inner] = far[inner - 1] = lines.frame.to_space(cuts)
-            self._start[into], self._along[into] = near, far - near
-            self._spot[into] = start[segment] + fraction * span[segment]
-            self._span[into] = span[segment] / pieces[segment]
-
-        self._square = np.maximum(np.einsum("ij,ij->i", self._along, self._along), 1e-18)
-        self._reach = float(np.sqrt(self._square.max(initial=0))) / 2 + 2 * TIE
+        self._start, self._along, self._spot, self._span = _cut(lines, start, span)
+        self._reach = float(norms(self._along).max(initial=0)) / 2 + 2 * TIE
         self._axes = Plane.at(lines.space[:1]).axes
         middle = in_batches(
-            lambda rows: (self._start[rows] + self._along[rows] / 2) @ self._axes, first[-1]
+            lambda rows: (self._start[rows] + self._along[rows] / 2) @ self._axes, len(self._spot)
         )
         self._tree = cKDTree(middle, 32, balanced_tree=False, compact_nodes=False)
 
@@ -170,7 +148,8 @@ class RoadIndex:
         """
         space -= self._start.take(piece, axis=0)
         (x, y, z), (east, north, up) = space.T, self._along.take(piece, axis=0).T
-        fraction = ((x * east + y * north + z * up) / self._square[piece]).clip(0, 1)
+        square = np.maximum(east * east + north * north + up * up, 1e-18)
+        fraction = ((x * east + y * north + z * up) / square).clip(0, 1)
         x, y, z = x - fraction * east, y - fraction * north, z - fraction * up
         return fraction, np.sqrt(x * x + y * y + z * z)
 
@@ -181,6 +160,32 @@ class RoadIndex:
         axes = self._axes[:, :2]
         ends = self._start @ axes, (self._start + self._along) @ axes
         return Grid(np.minimum(*ends), np.maximum(*ends), CELL * self._reach, MARGIN * self._reach)
+
+
+def _cut(lines: Topology, start: Spots, span: Ints) -> tuple[Space, Space, Floats, Floats]:
+    """Cut segments into pieces: where each begins and its vector, in space and then in spots."""
+    length = in_batches(lambda rows: norms(np.subtract(*_ends(lines, rows))), len(start))
+    total = float(length.sum())
+    longest = min(1.5 * total / max(len(length), 1), LONGEST_PIECE)
+    longest = max(longest, total / (len(length) + MOST_EXTRA_PIECES), 1e-6)
+    pieces = np.maximum(np.ceil(length / longest), 1).astype(np.int32)
+    first = offsets(pieces)
+    begins, along = np.empty((first[-1], 3)), np.empty((first[-1], 3))
+    spot, spans = np.empty(first[-1]), np.empty(first[-1])
+    for low in range(0, len(pieces), BATCH):
+        rows, into = slice(low, low + BATCH), slice(first[low], first[low:][: BATCH + 1][-1])
+        segment, step = expand(pieces[rows])
+        segment += low
+        fraction, inner = step / pieces[segment], np.flatnonzero(step)
+        near, far = _ends(lines, segment)
+        # Cuts follow the line as a map draws it, which on a long segment is not its chord.
+        tail, head = (lines.xy.take(end[segment[inner]], 0) for end in (lines.tail, lines.head))
+        cuts = lines.frame.between(tail, head, fraction[inner])
+        near[inner] = far[inner - 1] = lines.frame.to_space(cuts)
+        begins[into], along[into] = near, far - near
+        spot[into] = start[segment] + fraction * span[segment]
+        spans[into] = span[segment] / pieces[segment]
+    return begins, along, spot, spans
 
 
 def _ends(lines: Topology, segments: Rows | slice) -> tuple[Space, Space]:
