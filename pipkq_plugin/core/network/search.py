@@ -131,7 +131,7 @@ def _split(area: _Area, progress: Progress) -> list[_Area]:
     worthwhile = 2 ** int(np.log2(area.work / SMALL_WORK) / 1.5 + 1)
     fan_out = min(FAN_OUT, worthwhile, -(-len(area.rows) // FEW_SEARCHES))
     shares = np.array_split(np.arange(len(area.rows)), fan_out)
-    matrix = without_dead_ends(area.matrix, area.targets) if fan_out > 1 else area.matrix
+    matrix = without_dead_ends(area.matrix, area.targets) if fan_out > 2 else area.matrix
     # Each share gets a root with an arc to each of its sources. A source with a shorter limit
     # starts later, so one search from the root finds the union of their reaches.
     size, limit = matrix.shape[0], area.limits.max()

@@ -31,7 +31,7 @@ from ..progress import Progress
 from .graph import Graph, arc_matrix, arc_tails, keep_arcs
 from .rounds import next_nearest, trimmed
 from .search import Block
-from .widening import DOORSTEP, Searches, first_guess, widen
+from .widening import DETOUR, DOORSTEP, Searches, first_guess, widen
 
 AIMED_DETOUR = 1.8  # times the beeline from the nearest target to the last one wanted
 WORTH_ROUNDS = 2.0  # sources a target, from which ranking the targets from everywhere is quicker
@@ -39,7 +39,9 @@ FEW_ROUNDS = 50  # with more, searches that guess well are quicker
 SEARCHES_A_ROUND = 2
 SPARE_ROUNDS = 3  # to see past the targets that tie for the last place
 MOST_RANKED = 200_000_000  # rounds times nodes, at 12 bytes each
-WORTH_AIMING = 0.5  # searches that together would cover this share of the network
+WORTH_AIMING = 8  # times that plain searches would together cover the network
+SAMPLE = 1000  # sources and nodes from which that is estimated
+USUAL_DETOUR = 1.3
 
 
 @dataclass(frozen=True)
@@ -145,7 +147,10 @@ def find_best(
 
     searches = Searches(matrix, starts, space, zeros.copy(), zeros)
     spots = int(np.ceil(min(k * len(targets) / best.weight.sum(), len(targets))))
-    if len(pending) * spots > WORTH_AIMING * len(targets):
+    if (
+        len(pending) > WORTH_AIMING
+        and _plain_work(graph, targets, space[pending], spots) >= WORTH_AIMING
+    ):
         searches = _aimed(graph, searches, targets, ends, spots, best.max_cost)
         pending = pending[np.isfinite(searches.base[pending])]
     else:
@@ -165,6 +170,14 @@ def _to_nth(graph: Graph, targets: Nodes, points: Space, nth: int) -> Metres:
     stride = max(min(nth // 4, len(targets) // (20 * len(points) + 1)), nth // 50, 1)
     tree = cKDTree(graph.space_of(targets[::stride]), balanced_tree=False, compact_nodes=False)
     return tree.query(points, [max(nth // stride, 1)], workers=-1)[0][:, 0]
+
+
+def _plain_work(graph: Graph, targets: Nodes, sources: Space, spots: int) -> float:
+    """Estimate how many times the first plain searches would together cover the network."""
+    some, count = sources[:: len(sources) // SAMPLE + 1], len(graph.node_spot)
+    nodes = cKDTree(graph.space_of(count_up(count)[:: count // SAMPLE + 1]))
+    radius = _to_nth(graph, targets, some, spots) * DETOUR / USUAL_DETOUR
+    return len(sources) * nodes.query_ball_point(some, radius, return_length=True).mean() / nodes.n
 
 
 def _aimed(
