@@ -8,6 +8,7 @@ POOL = 100
 USERS = 2_000_000
 PLACES = 5_000_000
 SEGMENTS = 10_000_000
+LINKS = 10_000_000  # searches take memory by the link, not by the segment
 ROWS = 10_000_000
 ROUTE_VERTICES = 100_000_000
 GRADES = 1_000

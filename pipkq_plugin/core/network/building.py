@@ -10,6 +10,7 @@ from ..arrays import Geometries, Spots, sorted_set
 from ..errors import PipkqError
 from ..progress import SILENT, Progress
 from .barriers import find_closures
+from .cutting import cut_at, keep_links
 from .lanes import Walk, lay_lanes
 from .links import string_links
 from .loose_ends import join_loose_ends
@@ -83,7 +84,7 @@ def _restrict(matcher: Matcher, turns: Turns, barriers: Geometries, progress: Pr
     whole = matcher.network
     cuts = sorted_set(np.concatenate([closures.start, closures.end, waypoints.cuts]))
     cuts = cuts[whole.is_inner(cuts)]
-    network = whole.cut_at(cuts)
+    network = cut_at(whole, cuts)
 
     def moved(spots: Spots) -> Spots:
         return spots + LINK_GAP * np.searchsorted(cuts, spots)
@@ -97,7 +98,9 @@ def _restrict(matcher: Matcher, turns: Turns, barriers: Geometries, progress: Pr
     if is_closed.all():
         raise PipkqError("BARRIERS: they close every road.")
     network = replace(
-        network.take(~is_closed), unmatched_turns=unmatched, unmatched_barriers=closures.unmatched
+        keep_links(network, ~is_closed),
+        unmatched_turns=unmatched,
+        unmatched_barriers=closures.unmatched,
     )
     if not walks:
         return network

@@ -2,8 +2,10 @@
 
 import numpy as np
 
+from .. import limits
 from ..arrays import Bools, Rows, components, follow, in_batches, run_starts
-from .network import Network, number_junctions
+from .cutting import number_junctions
+from .network import Network
 from .segments import Segments
 from .spots import LINK_GAP
 
@@ -14,6 +16,9 @@ def string_links(segments: Segments) -> Network:
     tail, head = segments.tail[order], segments.head[order]
     tail, head = np.where(flipped, head, tail), np.where(flipped, tail, head)
     leading = np.flatnonzero(opens)
+    limits.check(
+        len(leading), limits.LINKS, "stretches between junctions in ROADS", "Clip the roads."
+    )
     vertex = np.insert(head, leading, tail[leading])
     first = np.append(leading + np.arange(len(leading)), len(vertex))
     del tail, head

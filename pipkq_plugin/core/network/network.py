@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -19,7 +19,6 @@ from ..arrays import (
     Space,
     Spots,
     components,
-    count_up,
     expand,
     offsets,
     sum_by,
@@ -27,7 +26,7 @@ from ..arrays import (
 from .earth import Frame
 from .index import RoadIndex
 from .lanes import Lanes
-from .spots import LINK_GAP, NOWHERE, merge_close, pull_to
+from .spots import NOWHERE, merge_close, pull_to
 from .topology import Topology
 
 __all__ = ["NOWHERE", "Network", "merge_close"]
@@ -189,6 +188,11 @@ class Network:
         start = self.chainage[lines.tail]
         return RoadIndex(lines, start, self.chainage[lines.head] - start)
 
+    @property
+    def segment_count(self) -> int:
+        """The number of straight pieces between vertices."""
+        return len(self.xy) - len(self.tail)
+
     def degrees(self) -> Ints:
         """Return the number of link ends at each junction."""
         return np.bincount(np.concatenate([self.tail, self.head]))
@@ -201,50 +205,6 @@ class Network:
         """Mark the spots that are not the end of a link."""
         link = self.link_at(spots)
         return (spots != self.start[link]) & (spots != self.end[link])
-
-    def cut_at(self, spots: Spots) -> Network:
-        """Make junctions of sorted, inner spots. Each moves all later spots up by `LINK_GAP`."""
-        link, junction = self.link_at(spots), self.junction_count + count_up(len(spots))
-        start, end = np.insert(self.start, link + 1, spots), np.insert(self.end, link, spots)
-        old = np.insert(count_up(len(self.tail)), link, link)
-        piece, vertex, first = self.vertices_of(start, end)
-        xy, space, chainage = self.xy[vertex], self.space[vertex], self.chainage[vertex]
-        second = link + 1 + count_up(len(spots))  # the piece that starts at each cut
-        for ends in (first[second] - 1, first[second]):
-            xy[ends], chainage[ends] = self.xy_at(spots), spots
-            space[ends] = self.frame.to_space(xy[ends])
-        return replace(
-            self,
-            xy=xy,
-            space=space,
-            chainage=chainage + LINK_GAP * (piece - old[piece]),
-            road=self.road[vertex],
-            first=first,
-            tail=np.insert(self.tail, link + 1, junction),
-            head=np.insert(self.head, link, junction),
-            forward=self.forward[old],
-            backward=self.backward[old],
-            was_fragment=self.is_fragment[old],
-        )
-
-    def take(self, links: Bools) -> Network:
-        """Keep the marked links, at the spots that they have."""
-        counts = np.diff(self.first)
-        kept = np.repeat(links, counts)
-        tail, head = number_junctions(self.tail[links], self.head[links])
-        return replace(
-            self,
-            xy=self.xy[kept],
-            space=self.space[kept],
-            chainage=self.chainage[kept],
-            road=self.road[kept],
-            first=offsets(counts[links]),
-            tail=tail,
-            head=head,
-            forward=self.forward[links],
-            backward=self.backward[links],
-            was_fragment=self.is_fragment[links],
-        )
 
     def road_at(self, spots: Spots) -> Rows:
         """Return the row of the road that each spot lies on."""
@@ -312,9 +272,3 @@ class Network:
         after = np.minimum(before + 1, len(self.chainage) - 1)
         span = np.maximum(self.chainage[after] - self.chainage[before], 1)
         return before, after, (spots - self.chainage[before]) / span
-
-
-def number_junctions(tail: Ints, head: Ints) -> tuple[Nodes, Nodes]:
-    """Renumber the ends of links from 0, in the order that they have."""
-    number = np.cumsum(np.bincount(np.concatenate([tail, head])) > 0, dtype=np.int64) - 1
-    return number[tail], number[head]
