@@ -57,6 +57,14 @@ def test_zones_in_any_crs_count_alike_and_keep_it(crs):
     assert output.crs().authid() == crs
 
 
+def test_a_column_named_distance_is_not_read_unless_items_are():
+    people = points(*[(5, 5)] * 400, who=list(range(70_000, 70_400)), distance=[2.5] * 400)
+    given = {"USERS": people, "USER_ID": "who", "DATASET_NAME": "a", "ZONES": boxes((0, 9))}
+    output = run("privatecounts", "OUTPUT", **given, **EXACT)["OUTPUT"]
+    assert rows(output, "people") == [400]
+    assert "distance" not in output.fields().names()
+
+
 def test_broken_zones_are_mended_or_left_out():
     bow_tie = "Polygon ((0 -100, 2000 110, 2000 -100, 0 110, 0 -100))"
     log, zones = Log(), layer("Polygon", [None, bow_tie, "Polygon ((0 0, 9 9, 0 0, 0 0))"])
