@@ -71,11 +71,45 @@ def fit_trial(snapper, listings, row, run):
     return figures[:3]
 
 
-def groups_trial(snapper, count, epsilon, clustered, declared, run):
+def invent_case(snapper, count, epsilon, clustered, declared, run):
     random, items = np.random.default_rng([run, count, clustered]), 5 + run % 4
     grouping = GroupingOptions(smallest=SMALLEST_GROUP / epsilon, enclosing=False)
     query = invent_query(snapper, PLACES, items, random, grouping=grouping, selection=None)
     users, spots, _ = invent_users(snapper, count, items, random, clustered, declared)
+    return query, users, spots, random
+
+
+def k_means_trial(snapper, people, clustered, run):
+    """Return the exact groups' trip over that of k-means, for five weights of the priorities."""
+    from sklearn.cluster import KMeans  # noqa: PLC0415
+
+    query, users, spots, _ = invent_case(snapper, people, 1.0, clustered, True, run)
+    exact = exact_query(query, users, spots)
+    trips = accuracy.trips(snapper, exact.groups, spots, exact.preferences)
+    network, keys, items = query.snapper.network, exact.preferences.key, exact.preferences.items
+    plane, count, ratios = (
+        Plane.at(users.space.mean(axis=0, keepdims=True)),
+        len(exact.groups.size),
+        [],
+    )
+    flat = plane.flatten(users.space)
+    for weight in (0, 1, 2, 4, 1000):
+        features = np.column_stack([flat, np.eye(len(items))[keys] * weight * np.median(trips)])
+        model = KMeans(count, n_init=3, random_state=0).fit(features)
+        centres, _ = replace(query.snapper, point_tolerance=np.inf).attach(
+            plane.lift(model.cluster_centers_[:, :2])
+        )
+        chains = [
+            (items[np.bincount(keys[model.labels_ == n], minlength=1).argmax()],)
+            for n in range(count)
+        ]
+        groups = replace(exact.groups, xy=network.xy_at(centres), chains=chains)
+        ratios.append(ratio(trips, accuracy.trips(query.snapper, groups, spots, exact.preferences)))
+    return ratios
+
+
+def groups_trial(snapper, count, epsilon, *rest):
+    query, users, spots, random = invent_case(snapper, count, epsilon, *rest)
     exact = exact_query(query, users, spots)
     private, choice = run_privately(query, users, spots, epsilon, random)
     group, metres = accuracy.true_members(private, users, spots)
@@ -178,8 +212,21 @@ def chains_table(snappers, options):
     table(header, rows_of(cases, east_and_west_trial, options.runs, [PERCENT] * 6))
 
 
+def k_means_table(snappers, options):
+    def line(name, people, hubs):
+        runs = range(options.runs)
+        ratios = np.transpose([k_means_trial(snappers[name], people, hubs, run) for run in runs])
+        # The weight that does best on average, then the best weight of each run.
+        rivals = ratios[ratios.mean(axis=1).argmax()], ratios.max(axis=0)
+        return [name, f"{people:,}", ("even", "hubs")[hubs], *map(with_error, rivals)]
+
+    cases = itertools.product(snappers, options.people, (0, 1))
+    header = ["Roads", "People", "Homes", "Exact over k-means", "Over the best of five"]
+    table(header, itertools.starmap(line, cases))
+
+
 def completion_table(_snappers, options):
-    from benchmarks import completion  # noqa: PLC0415 (the only table that needs scikit-learn)
+    from benchmarks import completion  # noqa: PLC0415 (it needs scikit-learn)
 
     completion.report(options.runs, options.mushroom)
 
@@ -189,6 +236,7 @@ TABLES = {
     "chains": chains_table,
     "groups": groups_table,
     "epsilons": epsilons_table,
+    "kmeans": k_means_table,
     "completion": completion_table,
 }
 

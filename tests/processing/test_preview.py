@@ -4,12 +4,15 @@ from pathlib import Path
 import pytest
 
 from pipkq_plugin.core.reports.guarantee import belief
+from tests.core.privacy.checks import recording
 from tests.processing.village import people, query
 from tests.support import refusal, run
 
 
 def preview(**parameters):
-    return Path(run("previewprivacy", ..., **parameters)["REPORT"]).read_text(encoding="utf-8")
+    with recording():
+        report = run("previewprivacy", ..., **parameters)["REPORT"]
+    return Path(report).read_text(encoding="utf-8")
 
 
 def lines(page, epsilon):
@@ -38,7 +41,7 @@ def test_an_observer_is_never_said_to_be_certain(epsilon, after):
 def test_invented_people_show_that_more_epsilon_gives_more_groups(ledger):
     page = preview(**public(), HEAD_COUNT=800, K=1)
     assert lines(page, 0.1)[2][:2] == ["800", "too few people"]
-    assert 10 < int(lines(page, 4)[2][1]) <= 800 / 20
+    assert int(lines(page, 0.5)[2][1]) <= 800 / 160 < int(lines(page, 4)[2][1]) <= 800 / 20
     assert "onfidential" not in page
     assert (page.count("<svg"), page.count("<circle")) == (3, 3 * 6)
     assert ledger.entries() == []

@@ -57,10 +57,12 @@ def test_zones_in_any_crs_count_alike_and_keep_it(crs):
     assert output.crs().authid() == crs
 
 
-def test_a_column_named_distance_is_not_read_unless_items_are():
-    people = points(*[(5, 5)] * 400, who=list(range(70_000, 70_400)), distance=[2.5] * 400)
+def test_counts_alone_mind_neither_a_distance_column_nor_a_priority():
+    others = {"distance": [2.5] * 400, "top": ["taste"] * 400}
+    people = points(*[(5, 5)] * 400, who=list(range(70_000, 70_400)), **others)
     given = {"USERS": people, "USER_ID": "who", "DATASET_NAME": "a", "ZONES": boxes((0, 9))}
-    output = run("privatecounts", "OUTPUT", **given, **EXACT)["OUTPUT"]
+    with recording():
+        output = run("privatecounts", "OUTPUT", **given, KEY_FIELD="top", **EXACT)["OUTPUT"]
     assert rows(output, "people") == [400]
     assert "distance" not in output.fields().names()
 

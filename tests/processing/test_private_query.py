@@ -119,9 +119,10 @@ def test_with_too_few_users_the_size_is_withheld_and_the_log_says_why():
 
 def test_groups_grow_so_that_the_row_limit_never_wastes_the_budget(monkeypatch):
     given = inputs(survey(np.linspace(0, 10_000, 2000).tolist()), K=2)
-    assert run("privatequery", "RESULTS", **given)["RESULTS"].featureCount() > 20
-    monkeypatch.setattr(limits, "ROWS", 9)
-    assert 2 <= run("privatequery", "RESULTS", **given)["RESULTS"].featureCount() <= 8
+    with recording():
+        assert run("privatequery", "RESULTS", **given)["RESULTS"].featureCount() > 9
+        monkeypatch.setattr(limits, "ROWS", 9)
+        assert 2 <= run("privatequery", "RESULTS", **given)["RESULTS"].featureCount() <= 8
 
 
 def test_an_epsilon_that_protects_nobody_gets_no_reassuring_words():

@@ -38,6 +38,8 @@ def open_gate(
     spots = np.zeros(len(space), dtype=np.int64)
     if snapper is not None:
         spots, _ = snapper.attach(space, progress.part(0.5, 1))
+    # Without items, a cell of KEY_FIELD names none, and that is no fault.
+    people = replace(table.users, unreadable=table.users.unreadable & (answers.asked > 0))
     options, declared = completion.completion_options(request), bool(request[KEY_FIELD])
-    gate = request.spending.open_gate(Records(table.users, spots), table.rows.space)
+    gate = request.spending.open_gate(Records(people, spots), table.rows.space)
     return gate, Questions(answers.items, answers.asked, options, declared)

@@ -132,9 +132,10 @@ def _count_answers(
     yes, no, everyone = seen[..., YES], seen[..., NO], heads.values[:, None].astype(float)
     # Taking real noes for none would change what a share means, so that needs the noes' total to
     # be surely small, or within the noise while the yeses' is surely not.
-    noise = float(np.sqrt(table.variance[0] * no.size))
-    few_noes = no.sum() < max(NO_SHARE * everyone.sum() / 2, CERTAIN * noise)
-    if few_noes and yes.sum() > 3 * CERTAIN * noise:
+    busy = heads.values > 2 * _margin(heads)  # empty zones would add only noise
+    noise = float(np.sqrt(table.variance[0] * no[busy].size))
+    few_noes = no[busy].sum() < max(NO_SHARE * everyone[busy].sum() / 2, CERTAIN * noise)
+    if few_noes and yes[busy].sum() > 3 * CERTAIN * noise:
         return _ratio(yes, everyone, margin**2, _margin(heads) ** 2, 0.0), True
     return _ratio(yes, yes + no, margin**2, 2 * margin**2, margin**2), False
 

@@ -54,7 +54,8 @@ PLAN = {
 }
 SMALLEST_GROUP = 80  # people, at epsilon 1
 ENOUGH_GROUPS = 3
-STAND_INS_A_GROUP, FEWEST_STAND_INS, MOST_STAND_INS = 40, 5000, 100_000
+# More would place centres little better, and grouping takes time in proportion.
+STAND_INS_A_GROUP, FEWEST_STAND_INS, MOST_STAND_INS = 20, 5000, 100_000
 
 
 @dataclass(frozen=True)

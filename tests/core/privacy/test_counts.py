@@ -90,6 +90,12 @@ def test_shares_are_of_those_who_answered_or_of_all_who_could_tick(ticks_only):
     assert 0.93 < covered(found.shares, true) < 0.995
 
 
+def test_ticks_are_recognised_in_one_busy_zone_among_many_empty_ones():
+    cells = np.where(RANDOM.random((600, 5)) < 0.3, 1, UNKNOWN)
+    found = count_in_polygons(gate(records(TOWN, HOMES[:600] / 50, cells)), zones(*squares(200)), 5)
+    assert found.shares.estimate[0] == pytest.approx([0.3] * 5, abs=0.07)
+
+
 def test_a_share_among_nobody_is_withheld():
     found = count_in_polygons(gate(records(TOWN, HOMES[:0])), zones(*squares(500)), 5)
     assert found.too_few
