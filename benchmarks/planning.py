@@ -11,7 +11,7 @@ import shapely
 from scipy.sparse.csgraph import shortest_path
 
 from benchmarks import planning_peers as peers
-from benchmarks.common import FOLDER, name_of, table
+from benchmarks.common import FOLDER, name_of, road_files, table
 from benchmarks.files import point_file, time_alone, time_run, timed
 from benchmarks.peers import read
 from pipkq_plugin import api
@@ -219,17 +219,17 @@ def overlaps(reference, costs, bands, random):
 
 def main(_processing):
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--speed", metavar="ROADS", help="time the tools beside their peers")
-    parser.add_argument("--rows", nargs="+", type=int, help="only these rows of --speed, from 1")
+    parser.add_argument("roads", nargs="*", help="a city to race the peers on; then as --large")
+    parser.add_argument("--rows", nargs="+", type=int, help="only these rows of the race, from 1")
     parser.add_argument("--large", metavar="ROADS", help="choose 20 sites for 100,000 homes")
     parser.add_argument("--optima", metavar="ZIP", help="solve OR-Library's p-median problems")
     parser.add_argument("--agreement", metavar="ROADS", nargs="+", help="check against references")
     options = parser.parse_args()
     FOLDER.mkdir(parents=True, exist_ok=True)
-    if options.speed:
-        speed(options.speed, options.rows)
-    if options.large:
-        large(options.large)
+    if options.roads or not (options.large or options.optima or options.agreement):
+        speed(road_files(options.roads)[0], options.rows)
+    for roads in filter(None, [*options.roads[1:2], options.large]):
+        large(roads)
     if options.optima:
         optima(options.optima)
     if options.agreement:

@@ -71,6 +71,12 @@ class Reach:
                 yield row, cls(graph, edge, cost[from_tail[edge]], cost[from_head[edge]])
                 cost[nodes] = np.inf
 
+    def row_at(self, spots: Spots) -> Rows:
+        """Return the row of each spot's edge, or -1 where that edge is not entered."""
+        row = np.full(len(self.graph.start), -1, dtype=np.int64)
+        row[self.edge] = np.arange(len(self.edge))
+        return row[self.graph.edge_at(spots)]
+
     def cost_at(self, rows: Rows, spots: Spots) -> CostArray:
         """Return the costs at spots, each on the edge in the given row."""
         graph, edge = self.graph, self.edge[rows]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 from qgis.core import (
@@ -29,7 +30,7 @@ from ...assets import tr
 from ...core.runs.outputs import Look
 from .symbols import CROWD, INK, PRIORITY_COLOURS, Style, make_symbol
 
-NEAR, MIDDLE, FAR = "#08589e", "#4eb3d3", "#c7e9b4"
+NEAR, MIDDLE, FAR = "#08589e", "#4eb3d3", "#a9d98e"
 # From worst served to best. Red against blue can be told apart with colour blindness.
 SERVED = ("#8c0d25", "#e0603f", "#f6b98c", "#a5cde3", "#3a83bb")
 NO_ANSWER = "#8b939b"
@@ -109,24 +110,24 @@ def _bands(layer: QgsVectorLayer, look: Look) -> None:
     _draw_in_order(layer, "to_cost")
 
 
+def _ranges(field: str, edges: Sequence[float]) -> list[str]:
+    """Return a rule for each range between rising edges, and one for all above the last."""
+    within = [f'"{field}" > {low} AND "{field}" <= {high}' for low, high in pairwise(edges)]
+    return [*within, f'"{field}" > {edges[-1]}']
+
+
 def _access(layer: QgsVectorLayer, look: Look) -> None:
     """Compare the score with the average or, where no limit gave it a meaning, the cost."""
     limit, words = look.facts["limit"], look.facts["words"]
     if limit == math.inf:
-        edges = [float(f"{look.facts['mean_cost'] * times:.2g}") for times in (2, 1.5, 1, 0.5)]
-        rules = [f'"cost" > {edges[0]}', *(
-            f'"cost" > {low} AND "cost" <= {high}'
-            for high, low in zip(edges, [*edges[1:], -1], strict=True)
-        )]  # fmt: skip
-        labels = [tr("Nearest is over {}").format(words.amount(edges[0]))]
-        labels += [tr("Up to {}").format(words.amount(edge)) for edge in edges]
+        edges = [float(f"{look.facts['mean_cost'] * times:.2g}") for times in (0.5, 1, 1.5, 2)]
+        rules = _ranges("cost", [-1, *edges])[::-1]
+        labels = [tr("Nearest is over {}").format(words.amount(edges[-1]))]
+        labels += [tr("Up to {}").format(words.amount(edge)) for edge in edges[::-1]]
     else:
         # The nudge keeps a score that equals the average, but for rounding, in one class.
-        edges = [0, *(look.facts["mean_score"] * times * (1 - 1e-9) for times in (0.5, 1, 1.5))]
-        rules = ['"score" = 0 AND "cost" IS NOT NULL', *(
-            f'"score" > {low} AND "score" <= {high}'
-            for low, high in zip(edges, [*edges[1:], 1e300], strict=True)
-        )]  # fmt: skip
+        edges = [look.facts["mean_score"] * times * (1 - 1e-9) for times in (0, 0.5, 1, 1.5)]
+        rules = ['"score" = 0 AND "cost" IS NOT NULL', *_ranges("score", edges)]
         labels = [
             tr("No supply within {}").format(words.amount(limit)),
             tr("Under half the average supply"),

@@ -7,7 +7,7 @@ from itertools import count as counter
 
 import numpy as np
 
-from ...arrays import Ints
+from ...arrays import Floats, Ints
 from ...progress import Progress
 from .bound import Ascent, Bound
 from .exact import Remainder, few_pairs
@@ -19,10 +19,10 @@ STEPS_A_CASE = 40
 STRIDE = 1.0  # a case starts near its best levels, so its gap is small and its steps may be bold
 # Effort is counted in cells of the matrix read, so that every machine gives the same answer.
 EFFORT = 1.5e9  # a second or two
-STEP_OVERHEAD = 100_000
-HIGHS_A_PAIR = 50_000
+STEP_OVERHEAD = 100_000  # Python's own part of a step
+HIGHS_A_PAIR = 50_000  # what HiGHS takes for each pair of its model
 FEWEST_CASES = 60  # a problem too large for this many gains nothing by being split
-TINY_PAIRS = 500
+TINY_PAIRS = 500  # HiGHS settles these in about the time of one split
 
 
 def branch(problem: Problem, sites: Ints, root: Bound, progress: Progress) -> tuple[Ints, float]:
@@ -46,31 +46,33 @@ def branch(problem: Problem, sites: Ints, root: Bound, progress: Progress) -> tu
         heapq.heappop(cases)
         if rest.pairs <= few or count - len(rest.certain) in (0, len(rest.free)):
             sites, least = rest.settle(problem, sites, progress.part(0, 0))
-            unsettled, effort = (
-                min(unsettled, max(least, value)),
-                effort + HIGHS_A_PAIR * rest.pairs,
-            )
-            total = problem.total(sites)
+            unsettled, total = min(unsettled, max(least, value)), problem.total(sites)
+            effort += HIGHS_A_PAIR * rest.pairs
             continue
-        forced = np.full(problem.candidates, -np.inf)
-        forced[rest.certain], forced[rest.free] = np.inf, 0
         pivot = rest.free[doubt[rest.free].argmax()]
         for side in (np.inf, -np.inf):
-            forced = forced.copy()
-            forced[pivot] = side
-            ascent = Ascent(problem, Bound.at(problem, count, bound.level, forced), STRIDE)
-            for _ in range(STEPS_A_CASE):
-                if ascent.best.value >= total:
-                    break
-                progress.at()
-                ascent.step(total)
-                effort += case_effort / STEPS_A_CASE
-            best = Bound.at(problem, count, ascent.best.level, forced, precise=True)
+            forced = np.full(problem.candidates, -np.inf)
+            forced[rest.certain], forced[rest.free], forced[pivot] = np.inf, 0, side
+            best, doubt, steps = _tighten(problem, bound, forced, total, progress)
+            effort += case_effort * steps / STEPS_A_CASE
             if best.value < total:
                 found = swap_sites(problem, best.sites, progress.part(0, 0))
                 sites = min(sites, found, key=problem.total)
                 total, effort = problem.total(sites), effort + case_effort / 2
-            doubt = ascent.popularity * (1 - ascent.popularity)
-            heapq.heappush(cases, (max(best.value, value), next(number), best, doubt))
+                heapq.heappush(cases, (max(best.value, value), next(number), best, doubt))
     least = min([unsettled, *(case[0] for case in cases)])
     return sites, total if least >= total * (1 - PROVED) else least
+
+
+def _tighten(
+    problem: Problem, parent: Bound, forced: Floats, total: float, progress: Progress
+) -> tuple[Bound, Floats, int]:
+    """Return a case's bound, how much each candidate wavered in it, and the steps taken."""
+    count, steps = len(parent.sites), 1
+    ascent = Ascent(problem, Bound.at(problem, count, parent.level, forced), STRIDE)
+    while steps < STEPS_A_CASE and ascent.best.value < total:
+        progress.at()
+        ascent.step(total)
+        steps += 1
+    best = Bound.at(problem, count, ascent.best.level, forced, precise=True)
+    return best, ascent.popularity * (1 - ascent.popularity), steps
