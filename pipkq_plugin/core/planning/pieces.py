@@ -47,7 +47,7 @@ def cut_pieces(
     graph, network = reach.graph, reach.graph.network
     start, end = _segments(graph)
     progress.at(0.05)
-    entered = reach.row_at(start) >= 0
+    entered = np.flatnonzero(reach.row_at(start) >= 0)
     extent = np.ptp(plane.flatten(network.space_at(np.r_[start[entered], end[entered]])), axis=0)
     cell = max(CELL, float(extent.max()) / MOST_CELLS)
 
