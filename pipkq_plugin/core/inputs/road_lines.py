@@ -13,9 +13,10 @@ from ..geometry import LineGeometry, join_geometry
 from ..network.building import Roads
 from ..network.earth import Frame, surface_length
 from ..parsing.roads import nodes
+from ..parsing.roads.columns import road_usage
 from ..parsing.roads.options import RoadOptions
 from ..parsing.roads.profiles import PROFILES, Mode
-from ..parsing.roads.usage import Usage, road_usage
+from ..parsing.roads.usage import Usage
 from ..progress import Progress
 from ..table import Table, frame_of, join_values, texts
 
@@ -89,7 +90,10 @@ def read_lines(table: Table, options: RoadOptions, log: Progress) -> RoadLines:
     if not len(table) or table.geometry is None:
         raise PipkqError("ROADS: the layer is empty.")
     columns = {each.name: each.values for each in table.columns}
-    usage = road_usage(columns, len(table), options, log.warn)
+    notes: list[str] = []  # Only the run's own thread may write to the log.
+    usage = log.await_call(lambda: road_usage(columns, len(table), options, notes.append))
+    for note in notes:
+        log.warn(note)
     xy, in_part, in_road = table.geometry.lines()
     lines = RoadLines(table, usage, frame, xy, expand(in_part)[0], expand(in_road)[0])
     if options.mode in PROFILES and header.osm_nodes:

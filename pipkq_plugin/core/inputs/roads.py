@@ -12,10 +12,10 @@ from .. import limits
 from ..network.building import build_network
 from ..network.network import Network
 from ..network.snapping import Snapper
+from ..parsing.roads.columns import wanted_columns
 from ..parsing.roads.directions import DEFAULT_VALUES, Direction
 from ..parsing.roads.options import CostWords, RoadOptions, Strategy
 from ..parsing.roads.profiles import Mode
-from ..parsing.roads.usage import wanted_columns
 from ..progress import Progress
 from ..runs.parameters import Choice, Field, Layer, Number, OptionalNumber, Parameters, Shape, Text
 from ..runs.request import Request

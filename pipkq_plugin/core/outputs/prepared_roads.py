@@ -11,9 +11,9 @@ from ..arrays import Geometries
 from ..inputs.closures import KIND
 from ..inputs.road_lines import RoadLines
 from ..parsing.roads.options import MODE_NAMES
+from ..parsing.roads.prepared import PREPARED, is_prepared
 from ..parsing.roads.restrictions import Restriction
 from ..parsing.roads.tags import plain_name
-from ..parsing.roads.usage import PREPARED, is_prepared
 from ..table import Column, Crs, Kind, Table, frame_of, integers, reals, shape_table, texts
 
 PREPARED_COLUMNS = f"road_id, {', '.join(PREPARED)}, then the roads' own fields"
@@ -21,7 +21,7 @@ DIRECTIONS = np.array(["N", "FT", "TF", "B"], dtype=object)  # by forward + 2 * 
 
 
 def prepared_table(lines: RoadLines, shapes: Geometries) -> Table:
-    """List the open roads, given a shape for each row. `usage.road_usage` reads them back."""
+    """List the open roads, given a shape for each row. `read_prepared` reads them back."""
     usage, count = lines.usage, len(lines.table)
     mode, direction, forward, backward, delay, pushed, no_stop, road_class = PREPARED
     columns = [

@@ -111,16 +111,16 @@ def passage(tags: Tags, profile: Profile, has_footways: bool = True) -> Passage:
     if tags.get("route") in FERRIES:
         minutes = duration_minutes(tags.get("duration", ""))
         return Passage((FERRY_SPEED, FERRY_SPEED), is_open, minutes=minutes)
-    classes = re.split("[|;]", road_class(tags))
-    speeds = [_class_speed(each, tags, profile, invited) for each in classes]
-    pushed = None in speeds
-    for number, each in enumerate(classes):
-        if speeds[number] is None:
-            if each not in profile.pushed_classes or _access(tags, WALK, "")[0] is False:
-                return Passage(reason=f"highway={each}" if "highway" in tags else _not_a_road(tags))
-            speeds[number] = profile.pushed_classes[each]
-    usual = harmonic_mean([speed for speed in speeds if speed])
-    there, back_again = (_speed(tags, profile, usual, side) for side in SIDES)
+    # A merged line has several classes, and the mode must be able to pass along each.
+    speeds, pushed = [], False
+    for highway in re.split("[|;]", road_class(tags)):
+        speed = _class_speed(highway, tags, profile, invited)
+        if speed is None and _access(tags, WALK, "")[0] is not False:
+            speed, pushed = profile.pushed_classes.get(highway), True
+        if speed is None:
+            return Passage(reason=f"highway={highway}" if "highway" in tags else _not_a_road(tags))
+        speeds.append(speed)
+    there, back_again = (_speed(tags, profile, harmonic_mean(speeds), side) for side in SIDES)
     return Passage((there, back_again), is_open, pushed=pushed)
 
 
@@ -169,7 +169,9 @@ def _access(tags: Tags, profile: Profile, side: str) -> tuple[bool | None, str]:
 
 def _obstacle(tags: Tags, profile: Profile, invited: bool, has_footways: bool) -> str:
     """Return the tag, other than class and access, that keeps the mode off a line."""
-    closing = [("impassable", "yes"), ("smoothness", "impassable")][: 1 if profile is WALK else 2]
+    closing = [("impassable", "yes")]
+    if profile is not WALK:
+        closing.append(("smoothness", "impassable"))
     if profile is CAR:
         closing += [("area", "yes"), ("highway", "steps"), ("service", "emergency_access")]
         if reason := _too_small(tags):
@@ -198,7 +200,10 @@ def _has_sidewalk(tags: Tags) -> bool:
 
 
 def _class_speed(highway: str, tags: Tags, profile: Profile, invited: bool) -> float | None:
-    """Return the speed on one class of road; None if the mode does not belong there."""
+    """Return the speed on one class of road; None if the mode does not belong there.
+
+    `invited` says that an access tag for this very mode allows it.
+    """
     if highway in NOT_ROADS or (highway == "steps" and profile is not WALK):
         return None
     if highway in profile.classes:

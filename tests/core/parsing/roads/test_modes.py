@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pipkq_plugin.core.errors import PipkqError
+from pipkq_plugin.core.parsing.roads.columns import road_usage, wanted_columns
 from pipkq_plugin.core.parsing.roads.options import CostWords, RoadOptions, Strategy
 from pipkq_plugin.core.parsing.roads.osm_rules import KEYS, KNOWN_CLASSES
 from pipkq_plugin.core.parsing.roads.profiles import Mode
-from pipkq_plugin.core.parsing.roads.usage import road_usage, wanted_columns
 
 MODES = Mode.WALK, Mode.BIKE, Mode.CAR
 
