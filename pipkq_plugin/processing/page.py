@@ -10,6 +10,7 @@ from typing import cast
 from qgis.core import (
     Qgis,
     QgsCoordinateReferenceSystem,
+    QgsExpression,
     QgsLayoutExporter,
     QgsLayoutItemMap,
     QgsMapLayerStyle,
@@ -17,6 +18,7 @@ from qgis.core import (
     QgsPrintLayout,
     QgsProject,
     QgsRectangle,
+    QgsRuleBasedRenderer,
     QgsVectorLayer,
 )
 
@@ -25,7 +27,8 @@ from ..core.progress import SILENT, Progress
 from ..core.runs.outputs import Look
 from ..core.table import Table
 from ..layers import sinks
-from ..layers.fields import retyped
+from ..layers.fields import cells_of, retyped
+from ..layers.loading import Loading
 from ..layers.page_layout import MAP_ID, View, lay_out_page
 from ..layers.styles import apply_style, stacking_order
 from .destinations import Destination
@@ -66,12 +69,8 @@ def _finish(page: Page, path: str, destination: Destination, delivery: Delivery)
     layout.itemById(MAP_ID).setLayers(layers)
     if not _export(QgsLayoutExporter(layout), path):
         raise destination.error("the file could not be written. Is it open in another program?")
-    quiet_roads = QgsMapLayerStyle()
-    quiet_roads.readFromLayer(layers[-1])
     inputs = {name: source.header.handle for name, source in delivery.sources.items()}
-    kept = _ProjectLayout(
-        page, view, caption, delivery.loading.group, inputs, quiet_roads.xmlData()
-    )
+    kept = _ProjectLayout(page, view, caption, delivery.loading, inputs, _style_of(layers[-1]))
     delivery.loading.listeners.append(kept.take)
 
 
@@ -95,17 +94,18 @@ class _ProjectLayout:
     page: Page
     view: View
     caption: str
-    name: str
+    loading: Loading
     inputs: Mapping[str, str]
     road_style: str
     heights: dict[str, int] = field(default_factory=dict)
+    styles: dict[str, str] = field(default_factory=dict)
 
     def take(self, project: QgsProject, layer: QgsVectorLayer, style: str) -> None:
         """Put a layer that has loaded on the map, if it belongs there."""
         if style not in SHOWN_STYLES or layer.geometryType() == Qgis.GeometryType.Polygon:
             return
         layout = (
-            project.layoutManager().layoutByName(self.name)
+            project.layoutManager().layoutByName(self.loading.group)
             if self.heights
             else self._start(project)
         )
@@ -113,19 +113,42 @@ class _ProjectLayout:
 
     def _start(self, project: QgsProject) -> QgsPrintLayout:
         layout = lay_out_page(project, self.page, self.view, self.caption)
-        layout.setName(self.name)
+        layout.setName(self.loading.group)
         item = layout.itemById(MAP_ID)
         for name, style in (("ROADS", "roads"), ("CLUSTERS", "groups")):
             if (layer := project.mapLayer(self.inputs.get(name, ""))) is not None:
                 self._show(item, layer, style)
-        item.setKeepLayerStyles(True)
-        item.setLayerStyleOverrides({self.inputs["ROADS"]: self.road_style})
         project.layoutManager().addLayout(layout)
         return layout
 
     def _show(self, item: QgsLayoutItemMap, layer: QgsVectorLayer, style: str) -> None:
         self.heights[layer.id()] = stacking_order(style, layer.geometryType())
         item.setLayers(sorted([*item.layers(), layer], key=lambda each: -self.heights[each.id()]))
+        if style == "roads":
+            self.styles[layer.id()] = self.road_style
+        elif len(self.page.groups) < self.page.findings.total:
+            self.styles[layer.id()] = self._listed_only(layer, style)
+        item.setKeepLayerStyles(True)
+        item.setLayerStyleOverrides(self.styles)
+
+    def _listed_only(self, layer: QgsVectorLayer, style: str) -> str:
+        """Return a style that draws only the page's groups. Others may be one person's home."""
+        ids = map(QgsExpression.quotedValue, cells_of(retyped(self.page.groups["cluster_id"])))
+        listed = f'"cluster_id" IN ({", ".join(ids) or "NULL"})'
+        copy = layer.clone()
+        copy.setSubsetString(listed)
+        apply_style(copy, style, self.loading.look)
+        renderer = QgsRuleBasedRenderer.convertFromRenderer(copy.renderer())
+        for rule in renderer.rootRule().children():
+            rule.setFilterExpression(f"({rule.filterExpression()}) AND {listed}")
+        copy.setRenderer(renderer)
+        return _style_of(copy)
+
+
+def _style_of(layer: QgsVectorLayer) -> str:
+    style = QgsMapLayerStyle()
+    style.readFromLayer(layer)
+    return str(style.xmlData())
 
 
 def _layer(table: Table, kind: Qgis.WkbType, style: str, look: Look) -> QgsVectorLayer:

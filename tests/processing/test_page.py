@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from qgis.core import (
+    QgsLayoutExporter,
     QgsLayoutItemLabel,
     QgsLayoutItemScaleBar,
     QgsMapRendererSequentialJob,
@@ -94,6 +95,9 @@ def test_the_layout_has_its_words_and_the_runs_layers_but_no_people(tmp_path):
     (layout,) = project.layoutManager().layouts()
     names = [layer.name() for layer in layout.itemById("Map").layers()]
     assert names == [f"{n} (confidential)" for n in ("Groups", "Best places", "Links")] + ["test"]
+    printed = pixels(QgsLayoutExporter(layout).renderPageToImage(0, dpi=60))
+    on_map = printed[: printed.shape[0] * 250 // 297, : printed.shape[1] * 230 // 420]
+    assert [(on_map == colour).any() for colour in (ORANGE, BLUE, GREEN)] == [True, True, False]
     assert any(isinstance(item, QgsLayoutItemScaleBar) for item in layout.items())
     labels = [item.currentText() for item in layout.items() if isinstance(item, QgsLayoutItemLabel)]
     text = " ".join(labels).replace("\N{ZERO WIDTH SPACE}", "")

@@ -14,9 +14,9 @@ from .palette import INK, ROAD
 
 WIDTH, HEIGHT, MARGIN = 720, 520, 36  # pixels
 PIXELS_A_MILLIMETRE = 3.4
-MOST_ROAD_POINTS = 40_000  # which keeps the report under about half a megabyte
+MOST_ROAD_POINTS = 30_000  # which keeps the report under about half a megabyte
 NUMBERED = 60  # groups, past which the circles are drawn small and bare
-LETTER_WIDTH, LINE_HEIGHT = 6.2, 12  # pixels that a place's name is taken to need
+LETTER_WIDTH, LINE_HEIGHT = 7.2, 12  # pixels that a place's name is taken to need
 
 
 def findings_section(findings: Findings) -> str:
@@ -104,7 +104,9 @@ def _roads(xy: XY, counts: np.ndarray) -> str:
     moves = run_starts(line, *grid.T)
     line, grid = line[moves], grid[moves]
     points = np.bincount(line, minlength=len(counts))
-    length = np.bincount(line[1:], np.abs(np.diff(grid, axis=0)).sum(axis=1) * (np.diff(line) == 0))
+    in_view = ((grid >= 0) & (grid <= (WIDTH, HEIGHT))).all(axis=1)
+    counted = (np.diff(line) == 0) & (in_view[1:] | in_view[:-1])
+    length = np.bincount(line[1:], np.abs(np.diff(grid, axis=0)).sum(axis=1) * counted)
     longest = np.argsort(-length, kind="stable")
     drawn = longest[(np.cumsum(points[longest]) <= MOST_ROAD_POINTS) & (length[longest] > 0)]
     kept = np.isin(line, drawn)

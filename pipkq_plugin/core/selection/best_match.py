@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -12,10 +12,10 @@ from ..arrays import CostArray, Floats, Ints, Nodes, Rows, count_up, expand, pla
 from ..grouping.groups import Chain
 from ..preferences.answers import DISTANCE
 from ..progress import Progress
-from .candidates import Candidates, Picks
+from .candidates import CROWDED, Candidates, Picks
 from .listing import NONE, list_unbeaten
 from .match import Matcher
-from .thinning import thin
+from .thinning import thin, thin_spots
 from .tiers import tolerances
 
 # A group's tastes fit each member only roughly, so it must look through more places than one
@@ -38,6 +38,18 @@ class _Crowd:
     place: Rows
     merit: Floats
     values: Floats
+    _thinned: dict[tuple[int, ...], _Crowd] = field(default_factory=dict)
+
+    def worth_trying(self, criteria: list[int], k: int) -> _Crowd:
+        """Return the places that could be among the first k for a chain with these criteria."""
+        if len(self.place) < CROWDED * len(self.nodes) or not criteria:
+            return self
+        if (key := tuple(criteria)) not in self._thinned:
+            strength = self.merit[criteria].min(axis=0)
+            kept = thin_spots(self.values[criteria], strength, self.at, k)
+            merit, values = self.merit.take(kept, axis=1), self.values.take(kept, axis=1)
+            self._thinned[key] = _Crowd(self.nodes, self.at[kept], self.place[kept], merit, values)
+        return self._thinned[key]
 
 
 @dataclass(frozen=True)
@@ -67,7 +79,9 @@ class BestMatches:
             if crowd is None or not np.array_equal(crowd.nodes, nodes):
                 crowd = self._crowd_on(nodes)
             part = progress.part(number / len(sizes), (number + 1) / len(sizes))
-            yield self._from_crowd(row, crowd, cost, part)
+            chain = self._full_chains[row]
+            criteria = [n for n, item in enumerate(self.matcher.criteria) if item in chain]
+            yield self._from_crowd(row, crowd.worth_trying(criteria, self.k), cost, part)
 
     @cached_property
     def _full_chains(self) -> list[Chain]:

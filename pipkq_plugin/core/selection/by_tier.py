@@ -10,12 +10,10 @@ from ..arrays import CostArray, Floats, Nodes, Rows
 from ..grouping.groups import Chain
 from ..preferences.answers import DISTANCE
 from ..progress import Progress
-from .candidates import Candidates, Picks
+from .candidates import CROWDED, Candidates, Picks
 from .match import Matcher
 from .thinning import thin
 from .tiers import first_by_tier, preference_scores, tolerances
-
-CROWDED = 8  # places a spot, from which answers are worth remembering
 
 Answer = tuple[Rows, Rows, list[int]]  # the places, the row of the nodes that holds each, the tiers
 

@@ -33,6 +33,7 @@ from ..network.voronoi import NOBODY, Voronoi
 from ..progress import Progress
 
 PAIRS_AT_ONCE = 2_000_000  # of a group and a node, which bounds the memory
+CROWDED = 8  # places a spot, from which work on one group is worth keeping for the next
 HALF_MILLIMETRE = 0.0005  # metres: a place at exactly the radius is inside it
 # A search goes this far past the radius, to the places of the cells that it touches: as far as this
 # share of the nodes are from their place, but at most this part of the radius.

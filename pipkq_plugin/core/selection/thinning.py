@@ -1,4 +1,8 @@
-"""Dropping, from very many candidates, those that cannot change the first k."""
+"""Dropping, from very many candidates, those that cannot change the first k.
+
+A place that k others dominate outright is listed after all of them. Whatever it beats, they beat
+too, so dropping it frees nothing. Values have a row for each item, and lower is better.
+"""
 
 from __future__ import annotations
 
@@ -11,14 +15,13 @@ from ..arrays import Floats, Rows, count_up
 WORTHWHILE_K = 32  # for a shorter list, testing lazily costs less than the sorts here
 WORTHWHILE_SURPLUS = 4  # times k: fewer candidates leave little to drop
 GROWTH = 1.4  # from one box to the next
+STRONGEST, STRONG_AT_ONCE = 256, 16  # places tried as dominators; more would drop few more
 
 
 def thin(items: Sequence[Floats] | Floats, k: int) -> Rows:
-    """Return the columns of (items, candidates) to keep, in order. Lower values are better.
+    """Return the columns to keep, in order, for a long list on few items.
 
-    A place that k others dominate outright is listed after all of them. Whatever it beats, they
-    beat too, so dropping it frees nothing. Any box that holds k places shows such ones: all beyond
-    its far corner.
+    Any box that holds k places dominates all that lies beyond its far corner.
     """
     count = len(items[0])
     if k < WORTHWHILE_K or count < WORTHWHILE_SURPLUS * k:
@@ -37,3 +40,24 @@ def thin(items: Sequence[Floats] | Floats, k: int) -> Rows:
         kept, values, others = kept[stays], values.compress(stays, axis=1), others[stays]
         among = int(among * GROWTH) + 1
     return np.sort(kept)
+
+
+def thin_spots(values: Floats, strength: Floats, spot: Rows, k: int) -> Rows:
+    """Return the columns to keep, in order, for a short list from many places on few spots.
+
+    Places on one spot cost the same from everywhere, so what they do to each other holds for every
+    group that weighs these items. Only those of the greatest `strength` are tried as dominators.
+    """
+    kept, dominators = count_up(len(spot)), np.zeros(len(spot), dtype=np.int64)
+    strong = np.argpartition(-strength, min(STRONGEST, len(spot)) - 1)[:STRONGEST]
+    strong = strong[np.argsort(-strength[strong])]
+    for first in range(0, len(strong), STRONG_AT_ONCE):
+        some = strong[first : first + STRONG_AT_ONCE, None]
+        no_worse, better = spot[some] == spot[kept], np.zeros((len(some), len(kept)), dtype=bool)
+        for row in values:
+            own = row[kept]
+            no_worse &= row[some] <= own
+            better |= row[some] < own
+        dominators += (no_worse & better).sum(axis=0)
+        kept, dominators = kept[dominators < k], dominators[dominators < k]
+    return kept

@@ -152,7 +152,7 @@ def _results(layer: QgsVectorLayer, look: Look) -> None:
     unnamed = "'Place ' || \"poi_id\"" if look.items else '"poi_id"'
     labels.fieldName, labels.isExpression = f"coalesce({name}{unnamed})", True
     # A place has a row for each group that chose it, and should be named once. In a crowd, where
-    # finding its first row takes too long, its labels all lie on one spot and hide each other.
+    # picking one row takes too long, its labels all lie on one spot and hide each other.
     shown = '"rank" = 1'
     if is_crowded:
         labels.scaleVisibility, labels.minimumScale = True, LABELS_FROM
@@ -160,7 +160,8 @@ def _results(layer: QgsVectorLayer, look: Look) -> None:
         labels.pointSettings().setQuadrant(Qgis.LabelQuadrantPosition.AboveRight)
         labels.xOffset, labels.yOffset = 0.8, -0.4
     else:
-        shown += ' AND $id = minimum($id, group_by:="poi_id", filter:="rank" = 1)'
+        firsts = {str(row["poi_id"]): row.id() for row in layer.getFeatures(shown)}
+        shown = f"$id IN ({', '.join(map(str, firsts.values())) or 'NULL'})"
         labels.placement, labels.dist = Qgis.LabelPlacement.OrderedPositionsAroundPoint, 1.5
         labels.pointSettings().setMaximumDistance(6)  # to get clear of a group's circle
     labels.dataDefinedProperties().setProperty(

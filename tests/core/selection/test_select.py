@@ -20,6 +20,7 @@ def any_path(request, monkeypatch):
         monkeypatch.setattr(best_match, "CELLS_AT_ONCE", 50)
     if request.param == "as if crowded":
         monkeypatch.setattr(best_match, "MANY", 4)
+        monkeypatch.setattr(best_match, "CROWDED", 1)
         monkeypatch.setattr(thinning, "WORTHWHILE_K", 1)
         monkeypatch.setattr(thinning, "WORTHWHILE_SURPLUS", 1)
 
