@@ -87,6 +87,10 @@ def main():
         layout.name(): [layer.name() for layer in layout.itemById("Map").layers()]
         for layout in project.layoutManager().layouts()
     }
+    for name in ("Group areas", "Routes"):
+        (layer,) = project.mapLayersByName(f"{name} (confidential)")
+        project.layerTreeRoot().findLayer(layer).setItemVisibilityChecked(False)
+    screenshot(window, "map-exactquery")
     run_dialog("Three stages (confidential)", inputs | fields, [], "model")
     run_dialog("voronoi", inputs, ["VORONOI_AREAS"], "voronoi")
     run_dialog("nearest", inputs | {"ORIGINS": inputs["USERS"], "K": 1}, ["ROUTES"], "nearest")
