@@ -218,10 +218,18 @@ class RoadNetwork:
 
 def load_network(request: Request, progress: Progress) -> RoadNetwork:
     """Build the network, unless the request came with one."""
-    if ROADS.id in request.prepared:
-        return request.prepared[ROADS.id]
-    progress = progress.part(0, 1, "Building the network")
-    return network_of(load_lines(request, progress), request, progress)
+    built = request.prepared.get(ROADS.id)
+    if built is None:
+        progress = progress.part(0, 1, "Building the network")
+        built = network_of(load_lines(request, progress), request, progress)
+    if request.job.protects is not None:
+        limits.check(
+            built.network.segment_count,
+            limits.PRIVATE_SEGMENTS,
+            "segments in ROADS for a private run",
+            "Clip the roads.",
+        )
+    return built
 
 
 def load_lines(request: Request, log: Progress) -> RoadLines:

@@ -109,3 +109,10 @@ def test_places_bunched_in_a_corner(k, max_cost, any_search):
     metres = 100 * np.abs(origins[:, None] - places).sum(axis=2)
     best = np.argsort(metres, kind="stable")[:, :k]
     assert ranking.place.tolist() == best[np.sort(metres)[:, :k] <= max_cost].tolist()
+
+
+def test_of_twenty_places_equally_far_the_lowest_ids_win(any_search):
+    corners = np.argwhere(np.ones((13, 13)))
+    diamond = np.random.default_rng(0).permutation(corners[np.abs(corners - 6).sum(axis=1) == 5])
+    ranking = nearest_places(place(drawn(grid(13)), diamond * 100, [(600, 600)]), 2)
+    assert (ranking.place.tolist(), ranking.cost.tolist()) == ([0, 1], [500, 500])

@@ -1,0 +1,18 @@
+import pytest
+
+from pipkq_plugin import api
+from pipkq_plugin.core import limits
+from pipkq_plugin.core.errors import PipkqError
+from pipkq_plugin.core.sample import QUERY
+
+
+def test_roads_too_large_for_a_private_run_are_refused_before_it_spends(monkeypatch):
+    made = api.sampledata(user_count=50)
+    monkeypatch.setattr(limits, "PRIVATE_SEGMENTS", 100)
+    query = {name.lower(): value for name, value in QUERY.items()}
+    with pytest.raises(PipkqError, match="for a private run are more than the limit of 100"):
+        api.privatequery(roads=made.roads, pois=made.pois, users=made.users, **query)
+    assert api.budget().output.empty
+    assert (
+        len(api.nearest(roads=made.roads, pois=made.pois, origins=made.pois[:3], k=2).output) == 6
+    )
