@@ -72,6 +72,14 @@ def test_weights_that_were_cut_short_are_refused(text):
     assert message.startswith("CLUSTERS: the weights")
 
 
+def test_a_warning_on_the_groups_stays_with_their_places():
+    thin = groups(caution=["Too few people."] * 2)
+    inputs = {"ROADS": street(), "POIS": venues(), "ORIGINS": points((0, 0)), **SIDE_BY_SIDE}
+    for name, output in (("selectplaces", "RESULTS"), ("bestplaces", "OUTPUT")):
+        found = run(name, output, **inputs, CLUSTERS=thin)[output]
+        assert rows(found, "caution") == ["Too few people."] * 2
+
+
 def test_the_groups_hold_their_weights():
     users = points((0, 0), (9, 0), price=["yes", "yes"], quiet=["yes", "no"], top=["price"] * 2)
     found = run(

@@ -13,6 +13,7 @@ from ..parsing.values import cell_numbers, fold, map_distinct, quote
 from ..preferences.answers import DISTANCE
 from ..runs.parameters import Holds, Layer, Shape
 from ..runs.request import Request
+from ..table import Column
 from .places import criterion_fields
 from .points import Points, read_points
 
@@ -66,3 +67,10 @@ def size_spans(request: Request) -> Floats | None:
     return (
         np.column_stack([cell_numbers(table[n].values) for n in names]) if len(names) == 2 else None
     )
+
+
+def group_notes(request: Request) -> list[Column]:
+    """Return ``caution``, by which a private release doubts its own figures, if there is one."""
+    table = request[CLUSTERS]
+    name = table.header.find("caution")
+    return [] if name is None else [table[name].named("caution")]

@@ -9,7 +9,7 @@ import numpy as np
 from ..inputs import origins, places, roads, selection
 from ..inputs.points import LeftOut, attach_points
 from ..inputs.query import load_query
-from ..inputs.stages import CLUSTERS, read_clusters
+from ..inputs.stages import CLUSTERS, group_notes, read_clusters
 from ..network.network import NOWHERE
 from ..outputs.results import PLACE_COLUMNS, RESULTS, Shortlists
 from ..outputs.unmatched import UNMATCHED, unmatched_maker
@@ -53,9 +53,8 @@ def run(request: Request, progress: Progress) -> Results:
 
     def output(_: object) -> Table:
         ids = centres.id_column("cluster_id", group)
-        table = Shortlists(
-            request, network, pois, groups.take(group), found.selection, ids
-        ).results()
+        asked, notes = groups.take(group), [each.take(group) for each in group_notes(request)]
+        table = Shortlists(request, network, pois, asked, found.selection, ids, notes).results()
         key = table["key_pref"]
         rest = (column for column in table.columns if column is not key)
         return replace(table, columns=[homes.id_column("origin_id", origin), key, *rest])

@@ -10,7 +10,7 @@ from ..inputs import places, roads, selection
 from ..inputs.names import PAGE_PARAMETERS
 from ..inputs.points import LeftOut
 from ..inputs.query import load_query
-from ..inputs.stages import CLUSTERS, read_clusters, size_spans
+from ..inputs.stages import CLUSTERS, group_notes, read_clusters, size_spans
 from ..outputs.answer import Answer
 from ..outputs.page import PAGE
 from ..outputs.results import LINKS, RESULTS, Shortlists
@@ -29,9 +29,11 @@ def run(request: Request, progress: Progress) -> Results:
     part = progress.part(0.45, 1)
     choice = choose_places(query, centres.space, groups.radius, groups.chains, part, groups.weights)
     groups, ids = replace(groups, xy=centres.xy_in(network.crs)), centres.id_column("cluster_id")
-    lists = Shortlists(request, network, pois, groups, choice.selection, ids)
+    notes = group_notes(request)
+    lists = Shortlists(request, network, pois, groups, choice.selection, ids, notes)
     left_out.add(centres.take(~np.isin(centres.rows, choice.selection.origin)), "no place in reach")
-    answer = Answer(lists, choice.placed, size_spans(request))
+    of_all = (str(each.values[0]) for each in notes if len(centres) and not each.is_blank().any())
+    answer = Answer(lists, choice.placed, size_spans(request), next(of_all, ""))
     return Results(answer.makers(), answer.look)
 
 
