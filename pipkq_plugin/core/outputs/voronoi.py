@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
 from ..arrays import Ints
@@ -50,7 +51,10 @@ def voronoi_makers(
         return [*people, integers("colour", colours()[owner])]
 
     def lines(progress: Progress) -> Table:
-        cells = draw_cells(roads.network, stretches(), progress)
+        owned = stretches()
+        with ThreadPoolExecutor(1) as pool:
+            pool.submit(colours)  # meanwhile, into its cache
+            cells = draw_cells(roads.network, owned, progress)
         columns = [
             places.id_column("poi_id", cells.place),
             reals("length_m", cells.length),
