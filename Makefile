@@ -4,7 +4,7 @@ PYTHON ?= python3
 QGIS := scripts/qgis-python
 TOOLS := $(QGIS) --with tests/requirements.txt
 BENCH := $(QGIS) --with benchmarks/requirements.txt
-MEASURES := timings accuracy experiments fit population planning surveys
+MEASURES := timings accuracy experiments fit population planning surveys network crowds
 
 .PHONY: demo test test-windows lint zip install generated screenshots bench agreement $(MEASURES)
 
