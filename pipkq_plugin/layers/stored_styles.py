@@ -27,6 +27,9 @@ def store_style(path: Path, source: str, style: str, look: Look) -> None:
     if not layer.isValid():
         return
     apply_style(layer, style, look)
+    # A style that reads features leaves the file open in QGIS's pool until an event loop runs, and
+    # a script has none. Reloading closes it.
+    layer.reload()
     if path.suffix.lower() != ".gpkg":
         layer.saveNamedStyle(str(path.with_suffix(".qml")), STORED)
         return

@@ -163,6 +163,12 @@ def test_a_colleague_opens_the_file_styled_and_with_aliases(tmp_path, suffix):
     assert layer.fields().field("key_pref").alias() == "Top priority"
 
 
+def test_a_styled_file_is_closed_and_whole_when_a_script_goes_on(tmp_path):
+    for _ in range(2):
+        run("exactquery", **town(), CLUSTERS=str(tmp_path / "groups.gpkg"))
+    assert [each.name for each in tmp_path.glob("groups*")] == ["groups.gpkg"]
+
+
 def test_each_table_of_a_geopackage_keeps_its_own_style(tmp_path):
     tables = {name: f"{tmp_path / 'all.gpkg'}|layername={name}" for name in ("RESULTS", "LINKS")}
     run("exactquery", **town(), **tables)
