@@ -70,8 +70,10 @@ class Progress:
         """Run one long library call on a side thread, so that Cancel need not wait for it."""
         pool = ThreadPoolExecutor(1)
         future = pool.submit(call)
-        pool.shutdown(wait=False)
-        return self.wait_for(future)
+        try:
+            return self.wait_for(future)
+        finally:
+            pool.shutdown(wait=future.done())
 
     def wait_for(self, future: Future[T]) -> T:
         """Wait for another thread's result, with the bar creeping on and Cancel heeded."""

@@ -52,7 +52,7 @@ def test_a_damaged_geopackage(either_reader, refused, tmp_path):
 
 def test_a_filter_on_a_missing_field(either_reader, refused, tmp_path):
     path = save(people(), tmp_path / "a.gpkg")
-    assert "no such column" in refused(f"{path}|subset=age > 18")
+    assert "could not be read to its end" in refused(f"{path}|subset=age > 18")
     survey, context = people(), QgsProcessingContext()
     context.setProject(project := new_project(survey))
     narrowed = QgsProcessingFeatureSourceDefinition(survey.id(), filterExpression="age > 18")

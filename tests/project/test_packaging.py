@@ -179,7 +179,7 @@ def target(request, tmp_path_factory):
         ["-c", "user.name=test", "-c", "user.email=", "commit", "--message=Test"],
     ):
         call(source, "git", *command)
-    return f"git+{source.as_uri()}"
+    return f"git+file://localhost{source}"  # pip 24.0 wants a host after "name @"
 
 
 def test_pip_gives_scripts_the_provider_and_the_sample(target, tmp_path):
