@@ -112,15 +112,11 @@ class Algorithm(QgsProcessingAlgorithm):
         return self._step(lambda call: call.execute(context, feedback or QgsProcessingFeedback()))
 
     def postProcessAlgorithm(self, _context: Any, _feedback: Any) -> dict[str, Any]:
-        if self._call is None:
-            return {}
-        later = self._call.later
         try:
-            self._step(lambda _call: [step() for step in later])
+            if self._call is not None:
+                self._step(Call.finish)
         finally:
-            # Both hold the input files open.
-            later.clear()
-            self._call = None
+            self._call = None  # it holds the input files open
         return {}
 
     def _step(self, step: Callable[[Call], T]) -> T:

@@ -73,6 +73,14 @@ class Call:
         progress.at(1)
         return results
 
+    def finish(self) -> None:
+        """Take the steps that were left for the main thread."""
+        try:
+            for step in self.later:
+                step()
+        finally:
+            self.later.clear()  # they refer back to this list, and hold the input files open
+
     def _read(self, request: Request, progress: Progress) -> dict[str, Table]:
         tables, count = {}, len(self.sources)
         for number, (name, source) in enumerate(self.sources.items()):

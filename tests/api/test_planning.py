@@ -115,3 +115,24 @@ def test_a_place_that_nobody_can_reach_has_no_roads():
         chosen = api.choosesites(roads=roads, candidates=on_street(0, 0), count=2, **trip)
         assert (chosen.unreached, chosen.gap) == (travel == "to", 0)
         assert "mean trip" in chosen.report
+
+
+def far_apart():
+    """One road in each of three towns round the world, and a place in the middle of each."""
+    towns = [(-170, -40), (25, 60), (4, 52)]
+    lines = [shapely.LineString([(x - 0.01, y), (x + 0.01, y + 0.001)]) for x, y in towns]
+    return (gpd.GeoDataFrame(geometry=each, crs=4326) for each in (lines, shapely.centroid(lines)))
+
+
+def test_service_areas_lie_on_their_own_roads_in_a_layer_of_the_whole_world():
+    roads, places = far_apart()
+    areas = api.serviceareas(roads=roads, pois=places[1:], breaks=[300], fragment_distance=0).areas
+    assert areas.contains(places[1:], align=False).tolist() == [True, True]
+
+
+def test_service_areas_on_both_sides_of_the_earth_are_only_lines():
+    roads, places = far_apart()
+    found = api.serviceareas(roads=roads, pois=places, breaks=[300], fragment_distance=0)
+    assert len(found.lines) == 3
+    with pytest.raises(api.PipkqError, match="one region at a time"):
+        len(found.areas)

@@ -52,8 +52,9 @@ class Contours:
         contour, near, far, ring = contour[walk], near[walk], far[walk], ring[walk]
         share = self._shares(reach, contour, near, far)
         self._cost[points], self._band[points] = np.inf, len(self._breaks)
-        mesh = self._mesh
-        xy = reach.graph.network.frame.between(mesh.xy[near], mesh.xy[far], share)
+        mesh, network = self._mesh, reach.graph.network
+        xy = network.frame.between(mesh.xy[near], mesh.xy[far], share)
+        xy = network.frame.unwrap(xy, network.xy_at(reach.graph.start[reach.edge[:1]]))
         flat = mesh.flat[near] + (mesh.flat[far] - mesh.flat[near]) * share[:, None]
         return _assemble(xy, flat, ring, contour[run_starts(ring)], len(self._breaks))
 

@@ -10,9 +10,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .. import limits
 from ..arrays import (
     XY,
     CostArray,
+    Floats,
     Rows,
     Spots,
     count_up,
@@ -31,6 +33,7 @@ from .pieces import cut_pieces
 
 SET_BACK = 0.05  # metres; the dead ends on either side of a barrier must not coincide
 JITTER = 0.002  # metres; points on a grid share circles, and so have no one triangulation
+FARTHEST = 5_000  # km from the middle; a plane stretches what lies further, and then mirrors it
 
 
 @dataclass(frozen=True)
@@ -65,7 +68,7 @@ class Mesh:
     def around(cls, reach: Reach, breaks: CostArray, progress: Progress) -> Mesh:
         """Cover all that is within `reach`, with the roads next to it or enclosed by it."""
         graph, network = reach.graph, reach.graph.network
-        plane = Plane.at(network.space_at(graph.start[reach.edge]).mean(axis=0, keepdims=True))
+        plane = _plane_under(network.space_at(graph.start[reach.edge]))
         start, end, ring = cut_pieces(reach, plane, breaks, progress)
         edge = graph.edge_at(start)
         stop_spot = sorted_set(np.concatenate([start, end]))
@@ -78,8 +81,10 @@ class Mesh:
         dead = np.bincount(here)[here] == 1
         share = np.minimum(SET_BACK / length[dead], 1 / 3)
         xy[here[dead]] = network.frame.between(xy[here[dead]], xy[there[dead]], share)
-        flat = plane.flatten(network.frame.to_space(xy))
-        flat += np.random.default_rng(0).uniform(-JITTER, JITTER, flat.shape)
+        # Contours are traced on the plane but drawn on `xy`, and would cross if the two differed.
+        space = network.frame.to_space(xy)
+        space += np.random.default_rng(0).uniform(-JITTER, JITTER, space.shape)
+        xy, flat = network.frame.from_space(space, xy), plane.flatten(space)
 
         corners = triangulate(flat, progress.part(0.3, 0.9))
         near, far = sides_of(corners)
@@ -98,3 +103,12 @@ class Mesh:
             road_key=key[by_key],
             road_cost=cost[by_key],
         )
+
+
+def _plane_under(space: Floats) -> Plane:
+    """Return the plane at the middle of points, or refuse if one plane cannot hold them."""
+    plane = Plane.at(space.mean(axis=0, keepdims=True))
+    farthest = round(float(np.linalg.norm(space - plane.origin, axis=1).max()) / 1000)
+    way_out = "Run one region at a time, or ask only for LINES."
+    limits.check(farthest, FARTHEST, "km from the middle of the service areas", way_out)
+    return plane
