@@ -33,6 +33,9 @@ def check(roads):
     }
 
     ways = rows(layer, "oneway") if one_way else [None] * layer.featureCount()
+    if one_way and "junction" in layer.fields().names():
+        implied = ["yes" if kind == "roundabout" else None for kind in rows(layer, "junction")]
+        ways = [way or default for way, default in zip(ways, implied, strict=True)]
     shapes = shapely.from_wkb([f.geometry().asWkb().data() for f in layer.getFeatures()])
     lines = [
         Road(list(part.coords), way != "-1", way != "yes")
