@@ -176,13 +176,6 @@ class Graph:
         from_tail, from_head = self.states.entry.reshape(2, -1)
         return from_tail, from_head
 
-    def spot_of(self, rows: Nodes) -> Spots:
-        """Return the spots of any rows of the matrix."""
-        if self.states is None:
-            return self.node_spot[rows]
-        entered = np.concatenate([self.start, self.end])[self.states.arc]
-        return np.concatenate([self.node_spot, self.node_spot, entered])[rows]
-
     @cached_property
     def reversed(self) -> Graph:
         """The graph with every direction of travel turned round."""

@@ -19,6 +19,7 @@ from ..arrays import (
     Spots,
     count_up,
     distinct,
+    norms,
     offsets,
     pair_keys,
     sort_by,
@@ -108,7 +109,7 @@ class Mesh:
 def _plane_under(space: Floats) -> Plane:
     """Return the plane at the middle of points, or refuse if one plane cannot hold them."""
     plane = Plane.at(space.mean(axis=0, keepdims=True))
-    farthest = round(float(np.linalg.norm(space - plane.origin, axis=1).max()) / 1000)
+    farthest = round(float(norms(space - plane.origin).max()) / 1000)
     way_out = "Run one region at a time, or ask only for LINES."
     limits.check(farthest, FARTHEST, "km from the middle of the service areas", way_out)
     return plane
