@@ -87,6 +87,47 @@ def test_people_who_were_asked_at_the_places_are_no_copy():
     assert run("privatequery", "RESULTS", **query(POIS=places, USERS=survey))["EPSILON_TOTAL"] == 1
 
 
+def as_csv(path, lines):
+    path.write_text("".join(",".join(map(str, line)) + "\n" for line in lines))
+    return str(path)
+
+
+def two_text_files(tmp_path, places):
+    """Sixty people on twelve spots, and places that are made from the rows of that survey."""
+    survey = [("who", "lon", "lat", "taste", "price")]
+    survey += [(500 + n, EAST + 100 * (n % 12), NORTH, n % 2, n % 5 % 2) for n in range(60)]
+    return {
+        "USERS": as_csv(tmp_path / "survey.csv", survey),
+        "POIS": as_csv(tmp_path / "places.csv", places(survey)),
+        "XY_CRS": CRS,
+        "POI_XY_CRS": CRS,
+    }
+
+
+def test_the_same_coordinates_in_two_text_files_are_no_copy(tmp_path):
+    def places(survey):
+        return [("lon", "lat", "stars"), *((*row[1:3], 4) for row in survey[1:13])]
+
+    given = query(**two_text_files(tmp_path, places), HIGHER_FIELDS=["stars"], LOWER_FIELDS=None)
+    given["COLUMN_MAP"] = ["stars", "taste"]
+    assert run("privatequery", "RESULTS", **given)["EPSILON_TOTAL"] == 1
+
+
+TEXT_COPIES = {
+    "whole": lambda survey: survey,
+    "without ids": lambda survey: [row[1:] for row in survey],
+    "a part": lambda survey: survey[:21],
+    "a part without ids": lambda survey: [row[1:] for row in survey[:41]],
+    "moved": lambda survey: [survey[0], *((n, x + 30, *rest) for n, x, *rest in survey[1:])],
+}
+
+
+@pytest.mark.parametrize("how", TEXT_COPIES)
+def test_a_copy_in_a_text_file_cannot_be_the_places(ledger, tmp_path, how):
+    message = refused(ledger, **two_text_files(tmp_path, TEXT_COPIES[how]))
+    assert message.startswith("POIS: this layer holds the same people as USERS")
+
+
 def test_confidential_layers_are_not_public_inputs(ledger, tmp_path):
     members = run("exactquery", "MEMBERS", **query(USERS=people(7)))["MEMBERS"]
     assert "known to be confidential" in refused(ledger, POIS=members)

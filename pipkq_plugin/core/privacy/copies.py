@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+
 import numpy as np
 from scipy.spatial import cKDTree
 
@@ -14,15 +16,28 @@ NEARLY_ALL = 0.9
 FEWEST_COPIES = 5  # so that no one person's row can stop a run
 PEOPLE_COMPARED = 2_000
 
-
-def is_copy(public: Table, people: Table, space: Floats, id_column: str) -> bool:
-    """Say whether the public rows are evidently the people, whose positions are `space`."""
-    return _same_points(public, people, space) or _same_records(public, people, id_column)
+Shared = list[tuple[str, str]]  # columns, as the public table and the people's spell them
 
 
-def _same_records(public: Table, people: Table, id_column: str) -> bool:
-    """Find a copy that was moved: rows with a person's id also hold that person's answers."""
+def is_copy(
+    public: Table, people: Table, space: Floats, id_column: str, coordinates: Collection[str]
+) -> bool:
+    """Say whether the public rows are evidently the people, whose positions are `space`.
+
+    `coordinates` names the people's X and Y columns. Those agree wherever positions do, and differ
+    in a copy that was moved, so they are evidence only beside an id.
+    """
     shared = _shared_columns(public, people)
+    others = [pair for pair in shared if pair[1] not in coordinates]
+    return (
+        _same_points(public, people, space, others)
+        or _same_records(public, people, id_column, others)
+        or (others != shared and _same_records(public, people, id_column, shared))
+    )
+
+
+def _same_records(public: Table, people: Table, id_column: str, shared: Shared) -> bool:
+    """Find a copy that was moved: rows with a person's id also hold that person's answers."""
     ids = [name for name, theirs in shared if theirs == id_column]
     answers = [pair for pair in shared if pair[1] != id_column]
     if not (ids and answers):
@@ -39,12 +54,12 @@ def _same_records(public: Table, people: Table, id_column: str) -> bool:
     return len(matched) >= max(FEWEST_COPIES, NEARLY_ALL * len(row)) and len(set(matched)) > 2
 
 
-def _same_points(public: Table, people: Table, space: Floats) -> bool:
+def _same_points(public: Table, people: Table, space: Floats, shared: Shared) -> bool:
     """Find a copy by its positions.
 
     Standing on a place is no evidence by itself, as people may have been interviewed there. The
     layer is a copy if the two have the same points one for one, or if those who stand on its points
-    also match them in every column that the two share.
+    also match them in every `shared` column.
     """
     if public.geometry is None:
         return False
@@ -66,7 +81,6 @@ def _same_points(public: Table, people: Table, space: Floats) -> bool:
 
     standing = np.flatnonzero(here[at_person] > 0)
     standing = standing[:: len(standing) // PEOPLE_COMPARED + 1]
-    shared = _shared_columns(public, people)
     near = np.isin(at_row, at_person[standing])
     theirs = _cells(people, [name for _, name in shared], person[standing], at_person[standing])
     ours = set(_cells(public, [name for name, _ in shared], row[near], at_row[near]))
@@ -74,7 +88,7 @@ def _same_points(public: Table, people: Table, space: Floats) -> bool:
     return len(matched) >= FEWEST_COPIES and sum(matched) >= NEARLY_ALL * len(matched)
 
 
-def _shared_columns(public: Table, people: Table) -> list[tuple[str, str]]:
+def _shared_columns(public: Table, people: Table) -> Shared:
     """Pair the columns that were read from both, but for row numbers, which a copy renews."""
     theirs = {fold(column.name): column.name for column in people.columns}
     keys = {fold(name) for name in (*public.header.row_numbers, *people.header.row_numbers)}

@@ -29,6 +29,7 @@ ROW_NUMBER_NAMES = frozenset(
 ) | {"unnamed: 0", "field_1"}
 
 PERSON_ID = "USER_ID"
+COORDINATES = "X_FIELD", "Y_FIELD"
 
 
 def is_row_number(header: Header, name: str) -> bool:
@@ -71,9 +72,10 @@ def check_rows(request: Request, protected: Layer, space: Floats) -> None:
                 f"{PERSON_ID}: the ids are stored as real numbers, which have lost their last "
                 "digits. Export the table again with the ids as text."
             )
+    coordinates = [request.values.get(each, "") for each in COORDINATES]
     for layer in request.job.layers:
         is_other = layer.is_published and layer is not protected and request.has(layer)
-        if is_other and is_copy(request[layer], people, space, person_id or ""):
+        if is_other and is_copy(request[layer], people, space, person_id or "", coordinates):
             raise _as_public(request.header(layer), f"holds the same people as {protected.id}")
 
 
