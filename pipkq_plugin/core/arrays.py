@@ -4,13 +4,15 @@ Integers that come out of here have 64 bits, whatever went in. Before numpy 2 th
 on Windows has 32, and so have the labels and indices that scipy returns everywhere.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import coo_array, csr_array
 from scipy.sparse.csgraph import breadth_first_order, connected_components
+
+from .progress import map_on_threads, run_on_threads
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.signedinteger[Any]]
@@ -29,6 +31,8 @@ Space = Floats  # shape (n, 3): Earth-centred metres
 Geometries = Array  # shapely objects
 
 BATCH = 16_384  # rows
+THREADS_FROM = 50_000  # rows; fewer are copied before the threads have started
+SORT_PACKED_FROM = 2_000  # keys; fewer are sorted before they are packed
 
 
 def count_up(count: int) -> Rows:
@@ -42,24 +46,47 @@ def pair_keys(high: Array, low: Ints) -> Ints:
 
 
 def in_batches(call: Callable[[slice], Array], count: int) -> Array:
-    """Join the results of a call on slices of rows. Its temporaries then fit the cache."""
+    """Join the results of a call on slices of rows, made on several threads.
+
+    Its temporaries then fit the cache.
+    """
     first = call(slice(0, BATCH))
     whole = np.empty((count, *first.shape[1:]), dtype=first.dtype)
     whole[:BATCH] = first
-    for start in range(BATCH, count, BATCH):
-        whole[start : start + BATCH] = call(slice(start, start + BATCH))
+
+    def fill(rows: slice) -> None:
+        whole[rows] = call(rows)
+
+    run_on_threads(fill, [slice(start, start + BATCH) for start in range(BATCH, count, BATCH)])
     return whole
+
+
+def take_rows(columns: Sequence[Array], rows: Rows | Bools) -> list[Array]:
+    """Return the same rows of several arrays. Long ones are copied side by side."""
+    rows = np.flatnonzero(rows) if rows.dtype == bool else rows
+    each = map if len(rows) < THREADS_FROM else map_on_threads
+    return list(each(lambda column: column.take(rows, axis=0), columns))
 
 
 def offsets(counts: Array) -> Ints:
     """Return where each run of the given lengths starts, followed by their total."""
-    return np.concatenate([[0], np.cumsum(counts, dtype=np.int64)])
+    first = np.zeros(len(counts) + 1, dtype=np.int64)
+    np.cumsum(counts, dtype=np.int64, out=first[1:])
+    return first
 
 
 def expand(counts: Array) -> tuple[Ints, Ints]:
     """Return, for each element of runs of the given lengths, its run and its place in the run."""
-    run = np.repeat(count_up(len(counts)), counts)
-    return run, np.arange(len(run)) - offsets(counts)[run]
+    first = offsets(counts)
+    run = runs_of(first)
+    return run, count_up(len(run)) - first.take(run)
+
+
+def runs_of(first: Ints) -> Ints:
+    """Return the run of each element, given the `offsets` of the runs."""
+    # Counting the runs that have ended is twice as quick as np.repeat, and lets other threads run.
+    ended = np.bincount(first[1:], minlength=1)[:-1]
+    return ended.cumsum(out=ended).astype(np.int64, copy=False)
 
 
 def run_starts(*columns: Array) -> Bools:
@@ -77,19 +104,41 @@ def place_in_run(labels: Array) -> Ints:
     return np.arange(len(labels)) - np.flatnonzero(first)[np.cumsum(first) - 1]
 
 
+def order_of(keys: Array) -> Rows:
+    """Return the rows in the order of their keys, and then in their own."""
+    if keys.dtype.kind != "i" or len(keys) < SORT_PACKED_FROM:
+        return np.argsort(keys, kind="stable").astype(np.int64, copy=False)
+    # Sorting numbers is several times quicker than an argsort. So each row's number takes the place
+    # of its key's last bits, and a merge sort, which is quick on what is all but sorted, ends it.
+    row_bits, least = len(keys).bit_length(), int(keys.min())
+    lost_bits = max((int(keys.max()) - least).bit_length() + row_bits - 63, 0)
+    order = keys.astype(np.int64, copy=False) >> lost_bits
+    order -= least >> lost_bits
+    order = order.view(np.uint64)
+    order <<= np.uint64(row_bits)
+    order |= np.arange(len(keys), dtype=np.uint64)
+    order.sort()
+    order &= np.uint64(2**row_bits - 1)
+    order = order.view(np.int64)
+    return order.take(np.argsort(keys.take(order), kind="stable")) if lost_bits else order
+
+
 def distinct(*columns: Array) -> tuple[Ints, Ints]:
     """Return one row of each distinct kind, in sorted order, and the kind of every row."""
-    order = np.argsort(columns[0]) if len(columns) == 1 else np.lexsort(columns[::-1])
-    first = run_starts(*(column[order] for column in columns))
+    if len(columns) > 1:
+        order = np.lexsort(columns[::-1])
+    else:
+        order = order_of(columns[0]) if columns[0].dtype.kind == "i" else np.argsort(columns[0])
+    first = run_starts(*(column.take(order) for column in columns))
     kind = np.empty(len(order), dtype=np.int64)
     kind[order] = np.cumsum(first) - 1
-    return order[first], kind
+    return order.compress(first), kind
 
 
 def sorted_set(values: Ints) -> Ints:
     """Return the distinct values in order. On large arrays ``np.unique`` hashes, and is slower."""
     values = np.sort(values)
-    return values[run_starts(values)]
+    return values.compress(run_starts(values))
 
 
 def sort_by(labels: Ints, rows: Ints) -> Ints:
@@ -137,9 +186,9 @@ def follow(following: Ints, starts: Ints, chain: Ints) -> Ints:
     """Walk from each start to the following element until -1 or a repeat, chain after chain."""
     # A root after all the elements leads to each start, so one search walks all the chains.
     root, goes_on = len(following), following >= 0
-    heads = np.concatenate([following[goes_on], starts], dtype=np.int32)
+    heads = np.concatenate([following.compress(goes_on), starts], dtype=np.int32)
     first = np.zeros(root + 2, dtype=np.int32)
     first[1:-1], first[-1] = np.cumsum(goes_on, dtype=np.int32), len(heads)
     steps = csr_array((np.ones(len(heads)), heads, first), shape=(root + 1, root + 1))
     walk = breadth_first_order(steps, root, return_predecessors=False)[1:].astype(np.int64)
-    return walk[np.argsort(chain[walk], kind="stable")]
+    return walk.take(order_of(chain.take(walk)))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
@@ -12,6 +13,9 @@ from .errors import CancelledError
 
 T = TypeVar("T")
 U = TypeVar("U")
+
+MOST_THREADS = 8  # more would only queue for the GIL
+JOBS_AHEAD = 2  # for each thread; their results wait in memory
 
 
 class Feedback(Protocol):
@@ -91,14 +95,32 @@ SILENT = Progress()
 
 
 def map_on_threads(call: Callable[[U], T], jobs: Sequence[U]) -> Iterator[T]:
-    """Yield results in order, a few jobs at a time. It pays for calls that release the GIL."""
-    threads = min(os.cpu_count() or 1, len(jobs), 8)
+    """Yield results in order, a few jobs ahead. It pays for calls that release the GIL."""
+    threads = _threads_for(jobs)
     if threads < 2:
         yield from map(call, jobs)
         return
-    with ThreadPoolExecutor(threads) as pool:
-        for first in range(0, len(jobs), 4 * threads):
-            yield from pool.map(call, jobs[first : first + 4 * threads])
+    pool, coming = ThreadPoolExecutor(threads), deque[Future[T]]()
+    try:
+        for job in jobs:
+            coming.append(pool.submit(call, job))
+            if len(coming) > JOBS_AHEAD * threads:
+                yield coming.popleft().result()
+        while coming:
+            yield coming.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def run_on_threads(call: Callable[[U], object], jobs: Sequence[U]) -> None:
+    """Do many short jobs, of which each thread takes its share in turn."""
+    threads = _threads_for(jobs)
+    shares = [jobs[first::threads] for first in range(threads)]
+    deque(map_on_threads(lambda share: [*map(call, share)], shares), maxlen=0)
+
+
+def _threads_for(jobs: Sequence[object]) -> int:
+    return min(os.cpu_count() or 1, len(jobs), MOST_THREADS)
 
 
 def one_ahead(items: Iterator[T]) -> Iterator[T]:

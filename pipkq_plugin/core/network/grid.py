@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..arrays import XY, Floats, Rows, count_up, expand, offsets, sort_by
+from ..arrays import XY, Floats, Rows, expand, offsets, order_of
 
 MOST_CELLS_ACROSS = 3000
 
@@ -25,7 +25,7 @@ class Grid:
         box, step = expand(width * height)
         column, row = np.divmod(step, height[box])
         cell = (first[0, box] + column) * self._shape[1] + first[1, box] + row
-        self._boxes = box[sort_by(cell, count_up(len(box)))]
+        self._boxes = box[order_of(cell)]
         self._first = offsets(np.bincount(cell, minlength=self._shape.prod()))
 
     def cells_of(self, points: XY) -> Rows:

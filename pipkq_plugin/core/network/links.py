@@ -3,7 +3,7 @@
 import numpy as np
 
 from .. import limits
-from ..arrays import Bools, Rows, components, follow, in_batches, run_starts
+from ..arrays import Bools, Rows, components, follow, in_batches, run_starts, take_rows
 from .cutting import number_junctions
 from .network import Network
 from .segments import Segments
@@ -13,23 +13,27 @@ from .spots import LINK_GAP
 def string_links(segments: Segments) -> Network:
     """Return the network of the segments."""
     order, flipped, opens = _string_segments(segments)
-    tail, head = segments.tail[order], segments.head[order]
-    tail, head = np.where(flipped, head, tail), np.where(flipped, tail, head)
+    tail, head, road, length = take_rows(
+        [segments.tail, segments.head, segments.road, segments.length], order
+    )
     leading = np.flatnonzero(opens)
     limits.check(
         len(leading), limits.LINKS, "stretches between junctions in ROADS", "Clip the roads."
     )
-    vertex = np.insert(head, leading, tail[leading])
+    # Each link lists its first vertex, and then the far end of each of its segments.
+    near = np.where(flipped[leading], head[leading], tail[leading])
+    vertex = np.insert(np.where(flipped, tail, head), leading, near)
     first = np.append(leading + np.arange(len(leading)), len(vertex))
-    del tail, head
-    tail, head = number_junctions(vertex[first[:-1]], vertex[first[1:] - 1])
-    forward, backward = segments.forward[order[leading]], segments.backward[order[leading]]
-    road, past = segments.road[order], np.append(leading[1:], len(order))
+    tail, head = number_junctions(near, vertex[first[1:] - 1])
+    forward, backward = take_rows([segments.forward, segments.backward], order[leading])
+    past, chainage = np.append(leading[1:], len(order)), np.insert(length, leading, LINK_GAP)
+    del order, length
+    xy, space = take_rows([segments.xy, segments.space], vertex)
     return Network(
         frame=segments.frame,
-        xy=segments.xy.take(vertex, axis=0),
-        space=segments.space.take(vertex, axis=0),
-        chainage=np.cumsum(np.insert(segments.length[order], leading, LINK_GAP)),
+        xy=xy,
+        space=space,
+        chainage=chainage.cumsum(out=chainage),
         road=np.insert(road, past, road[past - 1]),
         first=first,
         tail=tail,

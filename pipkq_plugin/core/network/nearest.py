@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints, distinct, expand, offsets, place_in_run, sort_by
+from ..arrays import Floats, Ints, distinct, expand, offsets, order_of, place_in_run
 from ..progress import SILENT, Progress
 from .costs import cheapest_targets
 from .network import NOWHERE
@@ -49,5 +49,5 @@ def nearest_places(
 
 def _by_source(source: Ints, cost: Floats, place: Ints) -> Ints:
     """Order rows by source, cost and place. Sorts of one key are several times quicker."""
-    order = np.argsort(distinct(cost)[1] * (place.max(initial=0) + 1) + place)
-    return order[sort_by(source[order], np.arange(len(order)))]
+    order = order_of(distinct(cost)[1] * (place.max(initial=0) + 1) + place)
+    return order[order_of(source[order])]

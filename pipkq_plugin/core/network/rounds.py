@@ -12,11 +12,11 @@ from collections.abc import Iterator
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.sparse.csgraph import dijkstra
 
 from ..arrays import CostArray, Nodes, Rows
 from .graph import arc_matrix, arc_tails
 from .search import without_dead_ends
+from .waves import nearest_sources
 
 NO_SITE = -1
 
@@ -50,10 +50,8 @@ def next_nearest(
     step, leads_from = matrix.data.copy(), heads.copy()
 
     for done in range(rounds):
-        least, _, source = dijkstra(
-            inward, indices=starts, min_only=True, return_predecessors=True, limit=limit
-        )
-        site[done], cost[done] = number[np.maximum(source[:size], -1)], least[:size]
+        least, source = nearest_sources(inward, starts, limit)
+        site[done], cost[done] = number[source[:size]], least[:size]
         yield site[done], cost[done]
 
         # An offer stands until its tail takes that site. An arc without one has a new entry to try.

@@ -18,7 +18,7 @@ from ..arrays import (
     components,
     in_batches,
     least_by,
-    pair_keys,
+    order_of,
     run_starts,
     sum_by,
 )
@@ -96,11 +96,13 @@ class Segments(Topology):
             forward, backward = (
                 np.where(rising, *ways) for ways in permutations((forward, backward))
             )
-        order = np.argsort(pair_keys(low, high))
-        is_first = run_starts(low[order], high[order])
-        kept = order[is_first]
+        keys = low.astype(np.int64) * len(self.xy) + high
+        order = order_of(keys)
+        is_first = run_starts(keys.take(order))
+        del keys
+        kept = order.compress(is_first)
         twins = np.flatnonzero(~is_first | ~np.roll(is_first, -1))
-        pair, twins = np.cumsum(is_first)[twins] - 1, order[twins]
+        pair, twins = twins - np.cumsum(~is_first[twins]), order[twins]
         cheapest = least_by(pair, np.minimum(forward[twins], backward[twins]), self.road[twins])
         kept[pair[cheapest]] = twins[cheapest]
         merged = replace(self, tail=low, head=high, forward=forward, backward=backward).take(kept)

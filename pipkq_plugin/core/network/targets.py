@@ -1,7 +1,7 @@
-"""The cheapest targets of many sources, in whichever of three ways is quickest.
+"""The cheapest targets of many sources, in whichever of four ways is quickest.
 
-Plain searches suit sources that are few beside the targets. Aimed ones suit targets that are far
-off. With many sources, or costs that no guess fits, all nodes rank the targets in rounds.
+Floods suit targets that are close by, and plain searches those further off. Aimed ones suit targets
+that are bunched. With many sources, or costs that no guess fits, all nodes rank them in rounds.
 """
 
 from __future__ import annotations
@@ -12,7 +12,6 @@ from functools import partial
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.sparse.csgraph import dijkstra
 from scipy.spatial import cKDTree
 
 from ..arrays import (
@@ -25,18 +24,23 @@ from ..arrays import (
     Space,
     count_up,
     distinct,
+    order_of,
+    place_in_run,
     sorted_set,
 )
 from ..progress import Progress
+from .floods import Floods, flood
 from .graph import Graph, arc_matrix, arc_tails, keep_arcs
 from .rounds import next_nearest, trimmed
 from .search import Block
+from .waves import nearest_sources
 from .widening import DETOUR, DOORSTEP, Searches, first_guess, widen
 
 AIMED_DETOUR = 1.8  # times the beeline from the nearest target to the last one wanted
 WORTH_ROUNDS = 2.0  # sources a target, from which ranking the targets from everywhere is quicker
 FEW_ROUNDS = 50  # with more, searches that guess well are quicker
 SEARCHES_A_ROUND = 2
+TIE_MARGIN = 2  # resolutions; costs that round alike are closer than this
 SPARE_ROUNDS = 3  # to see past the targets that tie for the last place
 MOST_RANKED = 200_000_000  # rounds times nodes, at 12 bytes each
 WORTH_AIMING = 8  # times that plain searches would together cover the network
@@ -79,6 +83,25 @@ class Best:
         self.found.append((rows[row], block.nodes[column], cost[row, column]))
         return done
 
+    def take_floods(
+        self, matrix: csr_array, starts: Nodes, pending: Rows, progress: Progress
+    ) -> Rows:
+        """Flood from the pending searches. Return those that this way does not settle."""
+        limits = np.full(len(pending), self.graph.beyond(self.max_cost))
+        floods = Floods(matrix, self.weight, starts[pending], limits, self.wanted[pending])
+        is_left = np.ones(len(pending), dtype=bool)
+        for found in flood(floods, TIE_MARGIN * self.graph.resolution, progress):
+            # A row for each search, with its targets from the cheapest, and then spare cells.
+            order = order_of(found.search)
+            cell = found.search[order], place_in_run(found.search[order])
+            shape = len(found.rows), int(cell[1].max(initial=0)) + 1
+            end, cost = np.zeros(shape, dtype=np.int64), np.full(shape, np.inf)
+            end[cell], cost[cell] = found.node[order], self.graph.rounded(found.cost[order])
+            rising = count_up(len(cost))[:, None], cost.argsort(axis=1)
+            done = self._take_ranked(pending[found.rows], end[rising], cost[rising], found.complete)
+            is_left[found.rows[done]] = False
+        return pending[is_left]
+
     def take_rounds(
         self,
         matrix: csr_array,
@@ -105,12 +128,14 @@ class Best:
                 break
         end, cost = np.column_stack(ends), np.column_stack(costs)
         complete = cost[:, -1] if len(ends) < len(sites) else np.full(len(pending), np.inf)
-        done, bound = self._bound(
-            pending, cost, self.weight[end], complete + self.graph.resolution / 2
-        )
+        return pending[~self._take_ranked(pending, end, cost, complete + self.graph.resolution / 2)]
+
+    def _take_ranked(self, rows: Rows, end: Nodes, cost: CostArray, complete: CostArray) -> Bools:
+        """Keep the answers that are certain, from a row of rising costs for each search."""
+        done, bound = self._bound(rows, cost, self.weight[end], complete)
         row, column = np.nonzero(cost <= bound)
-        self.found.append((pending[row], end[row, column], cost[row, column]))
-        return pending[~done]
+        self.found.append((rows[row], end[row, column], cost[row, column]))
+        return done
 
     def _bound(
         self, rows: Rows, cost: CostArray, weight: Ints, complete: CostArray
@@ -142,8 +167,10 @@ def find_best(
     if may_rank and rounds <= FEW_ROUNDS and len(pending) > WORTH_ROUNDS * len(sites):
         pending = best.take_rounds(matrix, starts, pending, sites, rounds, progress.part(0, 0.9))
         may_rank, progress = False, progress.part(0.9, 1)
+    count, pending = len(pending), best.take_floods(matrix, starts, pending, progress)
     if not len(pending):
         return
+    progress = progress.part(1 - len(pending) / count, 1)
 
     searches = Searches(matrix, starts, space, zeros.copy(), zeros)
     spots = int(np.ceil(min(k * len(targets) / best.weight.sum(), len(targets))))
@@ -192,9 +219,7 @@ def _aimed(
     tails, heads = arc_tails(matrix), matrix.indices
     is_symmetric = matrix is graph.matrix and graph.reversed is graph
     inward = matrix if is_symmetric else arc_matrix(matrix.shape[0], heads, tails, matrix.data)
-    left, _, nearest = dijkstra(
-        inward, indices=ends, min_only=True, return_predecessors=True, limit=graph.beyond(max_cost)
-    )
+    left, nearest = nearest_sources(inward, sorted_set(ends), float(graph.beyond(max_cost)))
     with np.errstate(invalid="ignore"):
         extra = np.maximum(matrix.data + left[heads] - left[tails], 0)
     aimed = keep_arcs(matrix, np.isfinite(extra) & np.isfinite(left[tails]), extra)

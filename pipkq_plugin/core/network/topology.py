@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from .. import limits
-from ..arrays import XY, Bools, Floats, Ints, Labels, Rows, Space, distinct, in_batches
+from ..arrays import XY, Bools, Floats, Ints, Labels, Rows, Space, distinct, in_batches, take_rows
 from ..errors import PipkqError
 from .earth import Frame, lonlat_to_space, on_earth
 
@@ -48,25 +48,24 @@ class Topology:
         if not len(start):
             raise PipkqError("ROADS: the layer holds no open line with a length.")
         lonlat = frame.to_lonlat(xy)
-        lon, lat = np.ascontiguousarray(lonlat.T)
-        corners = np.array([[lon.min(), lat.min()], [lon.max(), lat.max()]])
+        corners = np.array([[side.min(), side.max()] for side in lonlat.T]).T
         if not on_earth(corners).all():
             raise PipkqError("ROADS: some coordinates are not on Earth. Check the layer's CRS.")
-        sample, vertex = distinct(_grid_key(lon, lat, corners))
-        del lon, lat
+        sample, vertex = distinct(_grid_key(lonlat, corners))
         space = in_batches(
             lambda rows: lonlat_to_space(lonlat.take(sample[rows], axis=0)), len(sample)
         )
-        vertex, road = vertex.astype(np.int32), road[start].astype(np.int32)
-        return Topology(
-            frame, xy.take(sample, axis=0), space, vertex[start], vertex[start + 1], road
-        )
+        vertex = vertex.astype(np.int32)
+        tail, head, road = take_rows([vertex, vertex[1:], road.astype(np.int32)], start)
+        return Topology(frame, xy.take(sample, axis=0), space, tail, head, road)
 
     def take(self: Self, segments: Rows | Bools) -> Self:
         """Keep these segments, and all the vertices."""
         if segments.dtype == bool and segments.all():
             return self
-        return replace(self, **{name: column[segments] for name, column in self.columns().items()})
+        columns = self.columns()
+        taken: list[Any] = take_rows([*columns.values()], segments)
+        return replace(self, **dict(zip(columns, taken, strict=True)))
 
     def columns(self) -> dict[str, Any]:
         """Return the arrays that have a row for each segment, by name."""
@@ -79,20 +78,27 @@ class Topology:
         return np.bincount(self.tail, minlength=count) + np.bincount(self.head, minlength=count)
 
 
-def _grid_key(lon: Floats, lat: Floats, corners: Floats) -> Ints:
+def _grid_key(lonlat: XY, corners: Floats) -> Ints:
     """Number positions on the finest decimal grid that fits 63 bits: 0.1 mm or less for a city."""
     wraps = np.abs(corners[:, 0]).max() > 180 - 1e-6  # 180 degrees east and west are one line
+
+    def columns(rows: slice, digits: int) -> Ints:
+        column, half_turn = _on_grid(lonlat[rows, 0], digits), 180 * 10**digits
+        return (column + half_turn) % (2 * half_turn) - half_turn if wraps else column
+
     for digits in range(10, 6, -1):
-        (west, south), (east, north) = np.rint(corners * 10**digits).astype(np.int64).tolist()
-        column = None
+        (west, south), (east, north) = _on_grid(corners, digits).tolist()
         if wraps:
-            half_turn = 180 * 10**digits
-            column = (_on_grid(lon, digits) + half_turn) % (2 * half_turn) - half_turn
+            column = columns(slice(None), digits)
             west, east = int(column.min()), int(column.max())
         if (east - west + 1) * (north - south + 1) < 2**63:
             break
-    column = _on_grid(lon, digits) if column is None else column
-    return (column - west) * (north - south + 1) + (_on_grid(lat, digits) - south)
+
+    def keys(rows: slice) -> Ints:
+        row = _on_grid(lonlat[rows, 1], digits) - south
+        return (columns(rows, digits) - west) * (north - south + 1) + row
+
+    return in_batches(keys, len(lonlat))
 
 
 def _on_grid(degrees: Floats, digits: int) -> Ints:

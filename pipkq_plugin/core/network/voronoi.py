@@ -12,6 +12,7 @@ from .graph import DIGITS, Graph, arc_matrix, arc_tails
 from .network import Network
 from .search import with_roots
 from .spots import MICRONS, NOWHERE
+from .waves import nearest_sources
 
 NOBODY = -1
 
@@ -66,8 +67,8 @@ class Voronoi:
         nodes = np.flatnonzero(site_at != NOBODY)
         if not len(nodes):
             return cls(graph, np.full(count, NOBODY, np.int64), np.full(count, np.inf))
-        cost, _, source = dijkstra(inward, indices=nodes, min_only=True, return_predecessors=True)
-        owner = site_at[np.maximum(source, -1)]
+        cost, source = nearest_sources(inward, nodes)
+        owner = site_at[source]
 
         tails, heads = arc_tails(inward), inward.indices
         cheapest = cost[tails] + inward.data <= (cost + _tie(graph, cost))[heads]

@@ -2,12 +2,21 @@ import math
 
 import pytest
 
-from pipkq_plugin.core.network import targets
+from pipkq_plugin.core.network import floods, targets, waves
 
 
-@pytest.fixture(params=["plain", "aimed", "in rounds"])
-def any_search(request, monkeypatch):
+@pytest.fixture
+def small_waves(monkeypatch):
+    """Move even the narrowest wave with numpy, and give it the steps to get to its end."""
+    for name in ("FEWEST_ARCS", "FEWEST_SOURCES", "ARCS_A_STEP"):
+        monkeypatch.setattr(waves, name, 1)
+
+
+@pytest.fixture(params=["plain", "aimed", "in rounds", "flooded"])
+def any_search(request, monkeypatch, small_waves):
     """Force each of the ways to the nearest targets, which the sizes would otherwise choose."""
     monkeypatch.setattr(targets, "WORTH_AIMING", 0 if request.param == "aimed" else math.inf)
     monkeypatch.setattr(targets, "SEARCHES_A_ROUND", 0)
     monkeypatch.setattr(targets, "WORTH_ROUNDS", 0 if request.param == "in rounds" else math.inf)
+    monkeypatch.setattr(floods, "FEWEST_SEARCHES", 1 if request.param == "flooded" else math.inf)
+    monkeypatch.setattr(floods, "TRIAL", 5)
