@@ -5,7 +5,7 @@ on Windows has 32, and so have the labels and indices that scipy returns everywh
 """
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -123,12 +123,24 @@ def order_of(keys: Array) -> Rows:
     return order.take(np.argsort(keys.take(order), kind="stable")) if lost_bits else order
 
 
+def places_among(ordered: Array, values: Array, side: Literal["left", "right"] = "left") -> Rows:
+    """Do as ``np.searchsorted``. Many values are sorted first, which is several times quicker."""
+    is_few = np.ndim(values) != 1 or min(len(values), len(ordered)) < SORT_PACKED_FROM
+    if is_few or (values[1:] >= values[:-1]).all():
+        return np.searchsorted(ordered, values, side)
+    order, found = _any_order_of(values), np.empty(len(values), dtype=np.int64)
+    found[order] = np.searchsorted(ordered, values.take(order), side)
+    return found
+
+
+def _any_order_of(keys: Array) -> Rows:
+    """Order rows by their keys, and those that tie in whichever way is quickest."""
+    return order_of(keys) if keys.dtype.kind == "i" else np.argsort(keys)
+
+
 def distinct(*columns: Array) -> tuple[Ints, Ints]:
     """Return one row of each distinct kind, in sorted order, and the kind of every row."""
-    if len(columns) > 1:
-        order = np.lexsort(columns[::-1])
-    else:
-        order = order_of(columns[0]) if columns[0].dtype.kind == "i" else np.argsort(columns[0])
+    order = np.lexsort(columns[::-1]) if len(columns) > 1 else _any_order_of(columns[0])
     first = run_starts(*(column.take(order) for column in columns))
     kind = np.empty(len(order), dtype=np.int64)
     kind[order] = np.cumsum(first) - 1

@@ -54,10 +54,7 @@ class LineGeometry:
 
     def take(self, rows: Array | slice) -> LineGeometry:
         """Return the given rows."""
-        line, step = expand(self.counts[rows])
-        return LineGeometry(
-            self.xy[offsets(self.counts)[:-1][rows][line] + step], self.counts[rows]
-        )
+        return LineGeometry(self.xy[_members(self.counts, rows)], self.counts[rows])
 
     def points(self) -> Floats:
         """Return a point on each line."""
@@ -74,6 +71,45 @@ class LineGeometry:
         if whole.any():
             shapely.linestrings(self.xy[whole], indices=line[whole], out=shapes)
         return shapes
+
+
+@dataclass(frozen=True)
+class MultiLineGeometry:
+    """One or more lines a row. `counts` says how many rows of `parts` each has, in turn."""
+
+    parts: LineGeometry
+    counts: Ints
+
+    def take(self, rows: Array | slice) -> MultiLineGeometry:
+        """Return the given rows."""
+        return MultiLineGeometry(self.parts.take(_members(self.counts, rows)), self.counts[rows])
+
+    def points(self) -> Floats:
+        """Return a point on each row's lines."""
+        return ShapeGeometry(self.shapes()).points()
+
+    def lines(self) -> Vertices:
+        """Return the vertices."""
+        in_row = np.diff(offsets(self.parts.counts)[offsets(self.counts)])
+        return self.parts.xy, self.parts.counts, in_row
+
+    def shapes(self) -> Array:
+        """Return a shapely multiline for each row."""
+        if not len(self.counts):
+            return np.empty(0, dtype=object)
+        bounds = offsets(self.parts.counts), offsets(self.counts)
+        kind = shapely.GeometryType.MULTILINESTRING
+        return np.asarray(shapely.from_ragged_array(kind, self.parts.xy, bounds))
+
+
+def _members(counts: Ints, runs: Array | slice) -> Ints | slice:
+    """Return the elements of some of the runs that have these lengths."""
+    first = offsets(counts)
+    if isinstance(runs, slice) and runs.step is None:
+        start, stop, _ = runs.indices(len(counts))
+        return slice(first[start], first[stop])
+    run, step = expand(counts[runs])
+    return first[:-1][runs][run] + step
 
 
 @dataclass(frozen=True)
@@ -114,7 +150,7 @@ class ShapeGeometry:
         return self.objects
 
 
-Geometry: TypeAlias = PointGeometry | LineGeometry | ShapeGeometry
+Geometry: TypeAlias = PointGeometry | LineGeometry | MultiLineGeometry | ShapeGeometry
 
 
 def join_geometry(batches: Sequence[Geometry]) -> Geometry:

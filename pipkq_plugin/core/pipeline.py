@@ -37,6 +37,11 @@ class Query:
     grouping: GroupingOptions = GroupingOptions()
     selection: SelectionOptions | None = SelectionOptions()
 
+    def cut_roads(self) -> Stretches:
+        """Cut the roads into the places' cells."""
+        placed = PlacedGraph.build(self.snapper.network, self.place_spots, self.place_spots[:0])
+        return Voronoi.around(placed.graph, placed.place_node).stretches()
+
 
 @dataclass(frozen=True)
 class Choice:
@@ -49,10 +54,6 @@ class Choice:
     def voronoi(self) -> Voronoi:
         """The places' Voronoi diagram."""
         return Voronoi.around(self.placed.graph, self.placed.place_node)
-
-    def stretches(self) -> Stretches:
-        """Cut the roads into the places' cells."""
-        return self.voronoi.stretches()
 
 
 @dataclass(frozen=True)

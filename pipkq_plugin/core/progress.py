@@ -7,7 +7,8 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
-from typing import Protocol, TypeVar
+from threading import Lock
+from typing import Generic, Protocol, TypeVar
 
 from .errors import CancelledError
 
@@ -41,6 +42,11 @@ class Progress:
     end: float = 100.0
     notes: list[str] | None = None
 
+    @property
+    def muted(self) -> Progress:
+        """A stretch for another thread, which leaves the bar alone and only heeds Cancel."""
+        return Progress(self.feedback, -1.0, -1.0)
+
     def info(self, text: str) -> None:
         """Put a line in the log."""
         if self.feedback is not None:
@@ -72,12 +78,7 @@ class Progress:
 
     def await_call(self, call: Callable[[], T]) -> T:
         """Run one long library call on a side thread, so that Cancel need not wait for it."""
-        pool = ThreadPoolExecutor(1)
-        future = pool.submit(call)
-        try:
-            return self.wait_for(future)
-        finally:
-            pool.shutdown(wait=future.done())
+        return Task(call).result(self)
 
     def wait_for(self, future: Future[T]) -> T:
         """Wait for another thread's result, with the bar creeping on and Cancel heeded."""
@@ -92,6 +93,27 @@ class Progress:
 
 
 SILENT = Progress()
+
+
+class Task(Generic[T]):
+    """A call that is made once at most, on a side thread, and may be started ahead of need."""
+
+    def __init__(self, call: Callable[[], T]) -> None:
+        self._call, self._lock = call, Lock()
+        self._future: Future[T] | None = None
+
+    def start(self) -> Future[T]:
+        """Start the call, unless it has been."""
+        with self._lock:
+            if self._future is None:
+                pool = ThreadPoolExecutor(1)
+                self._future = pool.submit(self._call)
+                pool.shutdown(wait=False)
+            return self._future
+
+    def result(self, progress: Progress = SILENT) -> T:
+        """Wait for the result, with Cancel heeded."""
+        return progress.wait_for(self.start())
 
 
 def map_on_threads(call: Callable[[U], T], jobs: Sequence[U]) -> Iterator[T]:

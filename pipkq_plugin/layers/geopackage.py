@@ -16,14 +16,14 @@ import shapely
 from osgeo import gdal
 from qgis.PyQt.QtCore import QMetaType
 
-from ..core.arrays import Array, Floats, count_up
+from ..core.arrays import Array, Floats, count_up, offsets
 from ..core.geometry import Geometry, PointGeometry
 from ..core.progress import Progress
 from ..core.table import Column, Table
 from .fields import TYPES, cells_of, field_of
 from .rtree import load_rtree, outward_boxes
 from .sqlite_rows import insert, on_table
-from .wkb import POINT, POINT_RECORD, to_wkb
+from .wkb import POINT, POINT_RECORD, has_bare_lines, lines_to_wkb, to_wkb
 
 ROWS_AT_ONCE = 50_000
 ROWS_SHARE = 0.7  # of the progress bar; the rest is the index's
@@ -44,7 +44,7 @@ def without_flushing() -> AbstractContextManager[None]:
 
     The waits take longer than a small run, and only protect old data from a power cut.
     """
-    return gdal.config_options({"OGR_SQLITE_SYNCHRONOUS": "OFF"})
+    return gdal.config_options({"OGR_SQLITE_PRAGMA": "synchronous=OFF"})
 
 
 def fill_geopackage(path: str, batches: Iterable[Table], progress: Progress) -> int:
@@ -90,32 +90,45 @@ def _cells(column: Column) -> Array | list[Any]:
 
 
 def _extent(bounds: Floats) -> Floats:
-    return np.hstack([np.fmin.reduce(bounds[:, :2]), np.fmax.reduce(bounds[:, 2:])])[None]
+    west, south, east, north = bounds.T
+    return np.array([[*map(np.fmin.reduce, (west, south)), *map(np.fmax.reduce, (east, north))]])
 
 
 def _blobs(geometry: Geometry, srs: int) -> tuple[list[Any], Floats]:
     """Return each row's stored geometry or None, and its bounds or NaN."""
+    bounds = _bounds(geometry)
     if isinstance(geometry, PointGeometry):
-        bounds = np.tile(geometry.xy, 2)
         records = np.empty(len(bounds), dtype=[*HEADER, ("wkb", POINT_RECORD)])
         records["flags"], wkb = LITTLE_ENDIAN, records["wkb"]
         wkb["order"], wkb["type"], wkb["xy"] = 1, POINT, geometry.xy
     else:
-        bounds = shapely.bounds(geometry.shapes())
         records = np.empty(len(bounds), dtype=[*HEADER, ("envelope", "<f8", 4)])
-        records["flags"], records["envelope"] = (
-            LITTLE_ENDIAN | WITH_ENVELOPE,
-            bounds[:, [0, 2, 1, 3]],
-        )
+        records["flags"] = LITTLE_ENDIAN | WITH_ENVELOPE
+        records["envelope"] = bounds[:, [0, 2, 1, 3]]
     records["magic"], records["srs"] = b"GP", srs
-    blobs = records.view(f"V{records.itemsize}").tolist()
-    if not isinstance(geometry, PointGeometry):
-        blobs = [head + (wkb or b"") for head, wkb in zip(blobs, to_wkb(geometry), strict=True)]
-    missing = ~np.isfinite(bounds).all(axis=1)
+    blobs: list[Any]
+    if has_bare_lines(geometry):
+        blobs = [*lines_to_wkb(geometry, records)]
+    else:
+        blobs = records.view(f"V{records.itemsize}").tolist()
+        if not isinstance(geometry, PointGeometry):
+            blobs = [head + (wkb or b"") for head, wkb in zip(blobs, to_wkb(geometry), strict=True)]
+    missing = ~np.logical_and.reduce([*np.isfinite(bounds.T)])
     bounds[missing] = np.nan
     for row in np.flatnonzero(missing).tolist():
         blobs[row] = None
     return blobs, bounds
+
+
+def _bounds(geometry: Geometry) -> Floats:
+    """Return each row's least x and y, and its greatest."""
+    if isinstance(geometry, PointGeometry):
+        return np.tile(geometry.xy, 2)
+    if not has_bare_lines(geometry):
+        return np.asarray(shapely.bounds(geometry.shapes()))
+    xy, _, in_row = geometry.lines()
+    first = offsets(in_row)[:-1]
+    return np.column_stack([f.reduceat(x, first) for f in (np.minimum, np.maximum) for x in xy.T])
 
 
 def _finish(

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Array, Floats, Ints, expand, run_starts
+from ..arrays import BATCH, Array, Floats, Ints, expand, order_of, run_starts
 from ..network.areas import draw_areas
 from ..network.graph import Graph
 from ..network.network import NOWHERE, Network
 from ..network.voronoi import NOBODY, Stretches, Voronoi
-from ..progress import Progress
+from ..progress import Progress, map_on_threads, run_on_threads
 
 SAMPLE_STEP = 20_000_000  # micrometres between the points at which a road's owner is looked up
 MOST_SAMPLES = 3_000_000  # on longer networks the step grows, to bound the memory
@@ -34,31 +35,43 @@ class Catchments:
         """Map the roads around centres; one at `NOWHERE` attracts nobody."""
         present = spots != NOWHERE
         graph = Graph.through(network, spots[present]).in_metres
-        nodes, diagrams = np.where(present, graph.node_at(spots), NOWHERE), {}
-        for key in np.unique(keys[present]).tolist():
-            progress.at(key / len(factors))
-            diagrams[key] = Voronoi.around(graph, np.where(keys == key, nodes, NOWHERE))
-        return cls(network, factors, nodes, keys, diagrams)
+        nodes = np.where(present, graph.node_at(spots), NOWHERE)
+        _ = graph.tails  # before the threads would each work them out
+
+        def diagram_of(key: int) -> Voronoi:
+            return Voronoi.around(graph, np.where(keys == key, nodes, NOWHERE), progress.muted)
+
+        return cls(network, factors, nodes, keys, _for_keys(diagram_of, keys[present], progress))
 
     def without(self, centres: Ints, progress: Progress) -> Catchments:
         """Share out the roads of some centres among the others, which keep their numbers."""
-        nodes, diagrams = self.nodes.copy(), {}
+        nodes = self.nodes.copy()
         nodes[centres] = NOWHERE
-        for key in np.unique(self.keys[nodes != NOWHERE]).tolist():
-            progress.at(key / len(self.factors))
-            diagrams[key] = self.diagrams[key].among(np.where(self.keys == key, nodes, NOWHERE))
+
+        def diagram_of(key: int) -> Voronoi:
+            return self.diagrams[key].among(np.where(self.keys == key, nodes, NOWHERE))
+
+        diagrams = _for_keys(diagram_of, self.keys[nodes != NOWHERE], progress)
         return replace(self, nodes=nodes, diagrams=diagrams)
 
     def join(self, spots: Ints, keys: Ints) -> tuple[Ints, Floats]:
         """Return each person's most similar centre (ties to the first) and the metres to it."""
-        group = np.full(len(spots), NOBODY, dtype=np.int64)
-        metres, least = np.full(len(spots), np.inf), np.full(len(spots), np.inf)
-        for key, diagram in self.diagrams.items():
-            owner, distance = diagram.at(spots)
-            felt = distance * self.factors[keys, key]
-            better = (spots != NOWHERE) & ((felt < least) | ((felt == least) & (owner < group)))
-            group[better], metres[better] = owner[better], distance[better]
-            least[better] = felt[better]
+        group, metres = np.full(len(spots), NOBODY, dtype=np.int64), np.full(len(spots), np.inf)
+
+        def look_up(people: Ints) -> None:
+            spot, own_key, least = spots[people], keys[people], metres[people]
+            best, nearest = group[people], least
+            for key, diagram in self.diagrams.items():
+                owner, distance = diagram.at(spot)
+                felt = distance * self.factors[:, key].take(own_key)
+                better = (felt < least) | ((felt == least) & (owner < best))
+                best, nearest = np.where(better, owner, best), np.where(better, distance, nearest)
+                least = np.minimum(least, felt)
+            group[people], metres[people] = best, nearest
+
+        # Sorted spots are looked up many times faster.
+        order = order_of(spots)[np.count_nonzero(spots == NOWHERE) :]
+        run_on_threads(look_up, np.array_split(order, len(order) // BATCH + 1))
         return group, metres
 
     def draw(self, progress: Progress) -> Array:
@@ -86,3 +99,14 @@ class Catchments:
         high, metres = np.maximum.reduceat(high, first), np.maximum.reduceat(metres, first)
         owned = group[first] != NOBODY
         return Stretches(low[first][owned], high[owned], group[first][owned], metres[owned])
+
+
+def _for_keys(
+    diagram_of: Callable[[int], Voronoi], keys: Ints, progress: Progress
+) -> dict[int, Voronoi]:
+    """Make the diagram of each key that is among `keys`, side by side."""
+    used, diagrams = np.unique(keys).tolist(), dict[int, Voronoi]()
+    for key, diagram in zip(used, map_on_threads(diagram_of, used), strict=True):
+        diagrams[key] = diagram
+        progress.at(len(diagrams) / len(used))
+    return diagrams

@@ -22,7 +22,7 @@ from ..arrays import (
     sum_by,
 )
 from ..network.earth import Plane
-from ..progress import Progress
+from ..progress import Progress, map_on_threads
 from .people import OTHER_PRIORITY, People
 
 FAR = 1e8  # metres: further than any two points on Earth
@@ -35,6 +35,7 @@ SPARE_OFFERS = 20  # sites tried beyond one for each centre, so that few centres
 OFFERS_A_SITE = 4  # the nearest offers from which a site could gain
 SITES_A_GROUP = 16  # enough to place a border between two groups
 FEWEST_SITES = 1000  # below this, merging people into sites saves no time
+LEAF_SIZE = 8
 THREADS_FROM = 3000  # queries; fewer are done before the threads have started
 
 
@@ -133,10 +134,16 @@ def _centres_of(people: People, group: Labels) -> _Centres:
 
 def _nearest(people: People, centres: _Centres, ranks: list[int]) -> tuple[Floats, Ints]:
     """Return trips to the nearest centres with each person's key, then to those with any key."""
-    workers = -1 if len(people.key) > THREADS_FROM else 1
-    gap, near = cKDTree(centres.space).query(people.space, ranks, workers=workers)
-    same_key = cKDTree(_by_key(centres.space, centres.key))
-    own_gap, own = same_key.query(_by_key(people.space, people.key), ranks, workers=workers)
+
+    def query(by_key: bool) -> tuple[Floats, Ints]:
+        spaces = (
+            _by_key(each.space, each.key) if by_key else each.space for each in (centres, people)
+        )
+        tree = cKDTree(next(spaces), LEAF_SIZE, balanced_tree=False)
+        return tree.query(next(spaces), ranks)
+
+    each = map_on_threads if len(people.key) > THREADS_FROM else map
+    (own_gap, own), (gap, near) = each(query, [True, False])
     return np.hstack([own_gap, OTHER_PRIORITY * gap]), np.hstack([own, near])
 
 

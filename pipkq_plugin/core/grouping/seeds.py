@@ -13,11 +13,12 @@ from ..arrays import (
     mean_by,
     norms,
     offsets,
+    order_of,
     pair_keys,
     sum_by,
 )
+from ..network.costs import targets_within
 from ..network.graph import Graph
-from ..network.search import search
 from ..progress import Progress
 from .people import People
 
@@ -82,15 +83,9 @@ def _similar_sites(
     counts = np.bincount(node[free], minlength=len(graph.node_spot))
     first = offsets(counts)
     limits = np.full(len(seeds), radius + margin)
-    sources, found = node[seeds], []
-    for block in search(
-        graph.matrix, sources, graph.space_of(sources), limits, counts > 0, progress
-    ):
-        row, column = np.nonzero(np.isfinite(block.cost))
-        pair, step = expand(counts[block.nodes[column]])
-        seed, site = block.rows[row[pair]], free[first[block.nodes[column[pair]]] + step]
-        similar = block.cost[row, column][pair] <= reach[key[seeds[seed]], key[site]]
-        found.append((seed[similar], site[similar]))
-    seed, site = (np.concatenate(column) for column in zip(*found, strict=True))
-    order = np.argsort(seed, kind="stable")
-    return seed[order], site[order]
+    near = targets_within(graph, node[seeds], limits, counts, progress)
+    pair, step = expand(counts[near.node])
+    seed, site = near.row[pair], free[first[near.node[pair]] + step]
+    similar = np.flatnonzero(near.cost[pair] <= reach[key[seeds[seed]], key[site]])
+    similar = similar[order_of(seed[similar])]
+    return seed[similar], site[similar]

@@ -22,7 +22,7 @@ from ..outputs.page import PAGE
 from ..outputs.results import LINKS, RESULTS, Shortlists
 from ..outputs.routes import ROUTES
 from ..outputs.unmatched import UNMATCHED, unmatched_maker
-from ..outputs.voronoi import VORONOI, VORONOI_AREAS, voronoi_makers
+from ..outputs.voronoi import VORONOI, VORONOI_AREAS, Partition, voronoi_makers
 from ..pipeline import exact_query
 from ..progress import Progress
 from ..reports.findings_section import findings_section
@@ -63,10 +63,11 @@ def run(request: Request, progress: Progress) -> Results:
 
     lists = Shortlists(request, network, places, groups, choice.selection, cluster_ids(groups))
     answer = Answer(lists, choice.placed)
+    partition = Partition(network.network, lambda: choice.voronoi.stretches())  # noqa: PLW0108 - it is lazy
     makers = (
         exact_group_makers(network, groups, table.points, exact.preferences, membership)
         | answer.makers()
-        | voronoi_makers(network, choice.stretches, places.points, count_users)
+        | voronoi_makers(network, partition, places.points, count_users)
         | unmatched_maker(left_out, network.crs)
     )
     makers[REPORT.id] = lambda _: page(

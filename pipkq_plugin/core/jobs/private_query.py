@@ -26,6 +26,7 @@ from ..outputs.private_groups import (
 from ..outputs.results import Shortlists
 from ..outputs.routes import ROUTES
 from ..outputs.stand_ins import STAND_INS, check_item_names
+from ..outputs.voronoi import Partition
 from ..privacy.allocation import Allocation
 from ..privacy.query import query_privately
 from ..privacy.spending import EPSILON_TOTAL
@@ -54,6 +55,9 @@ def run(request: Request, progress: Progress) -> Results:
     """Put the users behind the gate, and work from its noisy tables."""
     spent, select, part = request.spending, needs_selection(request), progress.part(0, 0.2)
     query, network, places = load_query(request, LeftOut(progress), part, select=select)
+    partition = Partition(network.network, query.cut_roads)
+    if request.wants(VORONOI.id, VORONOI_AREAS.id):
+        partition.colours.start()  # it needs no person, and another core is free meanwhile
     gate, asked = open_gate(request, query.snapper, progress.part(0.2, 0.3))
     allocation, part = Allocation(request[ALLOCATION]), progress.part(0.3, 1)
     private, choice = query_privately(
@@ -66,7 +70,7 @@ def run(request: Request, progress: Progress) -> Results:
     ids, notes = cluster_ids(groups), [cautions(private)]
     lists = Shortlists(request, network, places, groups, choice.selection, ids, notes)
     answer = Answer(lists, choice.placed, spans, warning)
-    makers = private_makers(private, choice, answer)
+    makers = private_makers(private, partition, answer)
     makers[REPORT.id] = lambda _: query_report(
         private, answer.findings(), spent.epsilon, spent.total
     )

@@ -10,7 +10,7 @@ from ..network.network import NOWHERE
 from ..network.places import PlacedGraph
 from ..network.voronoi import Voronoi
 from ..outputs.unmatched import UNMATCHED, unmatched_maker
-from ..outputs.voronoi import VORONOI, VORONOI_AREAS, voronoi_makers
+from ..outputs.voronoi import VORONOI, VORONOI_AREAS, Partition, voronoi_makers
 from ..progress import Progress
 from ..runs.job import Job
 from ..runs.outputs import Look, Results
@@ -33,7 +33,7 @@ def run(request: Request, progress: Progress) -> Results:
     left_out.add(pois.points.take(roadless & shadowed), "shares its spot with a place of lower id")
     left_out.add(pois.points.take(roadless & ~shadowed), "no road in reach")
 
-    makers = voronoi_makers(network, lambda: stretches, pois.points)
+    makers = voronoi_makers(network, Partition(network.network, lambda: stretches), pois.points)
     return Results(makers | unmatched_maker(left_out, network.crs), Look(cost=network.cost))
 
 

@@ -1,4 +1,4 @@
-"""Costs to the k cheapest targets, or between given pairs."""
+"""Costs to the k cheapest targets, to all within a limit, or between given pairs."""
 
 from __future__ import annotations
 
@@ -21,12 +21,14 @@ from ..arrays import (
     expand,
     norms,
     offsets,
+    order_of,
     pair_keys,
     place_in_run,
 )
 from ..progress import Progress
+from .floods import Floods, flood
 from .graph import Graph, arc_matrix, arc_tails
-from .search import Block
+from .search import Block, search
 from .targets import Best, find_best
 from .widening import Searches, first_guess, widen
 
@@ -83,6 +85,28 @@ def cheapest_targets(
     return Pairs(source, targets[target[pair_of]], cost[pair[pair_of]])
 
 
+def targets_within(
+    graph: Graph, sources: Nodes, limits: CostArray, weight: Ints, progress: Progress
+) -> Pairs:
+    """List the nodes with some weight within each source's limit, unrounded and in no order.
+
+    The graph has no restricted turns.
+    """
+    never_enough = np.full(len(sources), weight.sum() + 1)
+    is_left = np.ones(len(sources), dtype=bool)
+    found: list[tuple[Rows, Nodes, CostArray]] = [(count_up(0), count_up(0), np.empty(0))]
+    for some in flood(Floods(graph.matrix, weight, sources, limits, never_enough), 0, progress):
+        is_left[some.rows] = is_cut_short = np.isfinite(some.complete)
+        kept = ~is_cut_short[some.search]
+        found.append((some.rows[some.search[kept]], some.node[kept], some.cost[kept]))
+    rest = np.flatnonzero(is_left)
+    space = graph.space_of(sources[rest])
+    for block in search(graph.matrix, sources[rest], space, limits[rest], weight > 0, progress):
+        row, column = np.nonzero(np.isfinite(block.cost))
+        found.append((rest[block.rows[row]], block.nodes[column], block.cost[row, column]))
+    return Pairs(*(np.concatenate(column) for column in zip(*found, strict=True)))
+
+
 def pair_costs(
     graph: Graph, start: Nodes, end: Nodes, max_cost: float, progress: Progress
 ) -> CostArray:
@@ -126,7 +150,7 @@ def _members(group: Labels, wanted: Labels, count: int) -> tuple[Rows, Rows]:
     """List the members of each wanted group: the row of `wanted`, and the row of `group`."""
     sizes = np.bincount(group, minlength=count)
     row, step = expand(sizes[wanted])
-    return row, np.argsort(group, kind="stable")[offsets(sizes)[wanted[row]] + step]
+    return row, order_of(group)[offsets(sizes)[wanted[row]] + step]
 
 
 def _may_reach(graph: Graph, start: Nodes, end: Nodes) -> Bools:

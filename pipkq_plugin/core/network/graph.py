@@ -20,6 +20,8 @@ from ..arrays import (
     Spots,
     count_up,
     offsets,
+    places_among,
+    runs_of,
     sorted_set,
 )
 from .lanes import Lanes
@@ -46,7 +48,7 @@ def arc_matrix(count: int, tails: Nodes, heads: Nodes, costs: CostArray) -> csr_
 
 def arc_tails(matrix: csr_array) -> Nodes:
     """Return the row of each of a matrix's arcs."""
-    return np.repeat(np.arange(matrix.shape[0], dtype=np.int32), np.diff(matrix.indptr))
+    return runs_of(matrix.indptr).astype(np.int32)
 
 
 def keep_arcs(matrix: csr_array, kept: Bools, costs: CostArray) -> csr_array:
@@ -54,7 +56,9 @@ def keep_arcs(matrix: csr_array, kept: Bools, costs: CostArray) -> csr_array:
     if kept.all():
         return csr_array((costs, matrix.indices, matrix.indptr), shape=matrix.shape)
     first = offsets(kept)[matrix.indptr].astype(np.int32)
-    return csr_array((costs[kept], matrix.indices[kept], first), shape=matrix.shape)
+    return csr_array(
+        (costs.compress(kept), matrix.indices.compress(kept), first), shape=matrix.shape
+    )
 
 
 @dataclass(frozen=True)
@@ -93,9 +97,7 @@ class Graph:
         inner = inner[network.is_inner(inner)]
         link, number = network.link_at(inner), count_up(len(inner))
         after = link + 1 + number  # the edge that starts at each spot
-        links = count_up(len(network.tail)).repeat(
-            np.bincount(link, minlength=len(network.tail)) + 1
-        )
+        links = runs_of(offsets(np.bincount(link, minlength=len(network.tail)) + 1))
         start, end, tail, head = (
             column.take(links)
             for column in (network.start, network.end, network.tail, network.head)
@@ -164,6 +166,11 @@ class Graph:
             tails, heads, costs = tails[usable], heads[usable], costs[usable]
         return arc_matrix(size, tails, heads, costs)
 
+    @cached_property
+    def tails(self) -> Nodes:
+        """The row of each of the matrix's arcs."""
+        return arc_tails(self.matrix)
+
     def arrival(self, nodes: Nodes) -> Nodes:
         """Return the rows of the matrix at which trips to nodes end."""
         return nodes if self.turns is None else nodes + len(self.node_spot)
@@ -211,7 +218,7 @@ class Graph:
     def take(self, edges: Rows) -> Graph:
         """Return a graph without turns with all its nodes, and only these edges."""
         per_edge = ("link", "start", "end", "tail", "head", "forward", "backward")
-        return replace(self, **{name: getattr(self, name)[edges] for name in per_edge})
+        return replace(self, **{name: getattr(self, name).take(edges) for name in per_edge})
 
     def rounded(self, cost: CostArray) -> CostArray:
         """Round costs to the resolution, or to `DIGITS` digits where that is coarser.
@@ -229,7 +236,7 @@ class Graph:
 
     def edge_at(self, spots: Spots) -> Rows:
         """Return the edge that each spot lies on."""
-        return np.searchsorted(self.start, spots, side="right") - 1
+        return places_among(self.start, spots, "right") - 1
 
     def node_at(self, spots: Spots) -> Nodes:
         """Return the nodes of spots that were spliced in."""

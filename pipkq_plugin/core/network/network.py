@@ -21,6 +21,8 @@ from ..arrays import (
     components,
     expand,
     offsets,
+    order_of,
+    places_among,
     sum_by,
 )
 from .earth import Frame
@@ -212,7 +214,7 @@ class Network:
 
     def link_at(self, spots: Spots) -> Rows:
         """Return the link that each spot lies on."""
-        return np.searchsorted(self.start, spots, side="right") - 1
+        return places_among(self.start, spots, "right") - 1
 
     def component_at(self, spots: Spots) -> Labels:
         """Return the connected component that each spot lies in."""
@@ -233,7 +235,7 @@ class Network:
 
     def settle(self, spots: Spots) -> Spots:
         """Move spots onto a vertex within `SAME_SPOT`, and give each junction one name."""
-        order = np.argsort(spots)  # sorted spots are looked up many times faster
+        order = order_of(spots)  # sorted spots are looked up many times faster
         settled = np.empty_like(spots)
         settled[order] = self.name_junctions(pull_to(spots[order], self.chainage))
         return settled
@@ -253,10 +255,14 @@ class Network:
 
     def vertices_of(self, start: Spots, end: Spots) -> tuple[Rows, Rows, Rows]:
         """List the vertices that span stretches: their stretch, their index, and the offsets."""
-        low = np.searchsorted(self.chainage, np.minimum(start, end), side="right") - 1
-        high = np.maximum(np.searchsorted(self.chainage, np.maximum(start, end)), low + 1)
+        low = places_among(self.chainage, np.minimum(start, end), "right") - 1
+        high = np.maximum(places_among(self.chainage, np.maximum(start, end)), low + 1)
         stretch, step = expand(high - low + 1)
-        vertex = np.where((start <= end)[stretch], low[stretch] + step, high[stretch] - step)
+        if (rising := start <= end).all():
+            vertex = low.take(stretch) + step
+        else:
+            vertex = np.where(rising, low, high).take(stretch)
+            vertex += np.where(rising, 1, -1).take(stretch) * step
         return stretch, np.minimum(vertex, len(self.xy) - 1), offsets(high - low + 1)
 
     def _median_rate(self, above: float) -> float:
@@ -268,7 +274,7 @@ class Network:
         return float(np.median(rate[rate <= PENALTY * np.quantile(rate, above)]))
 
     def _bracket(self, spots: Spots) -> tuple[Rows, Rows, Floats]:
-        before = np.searchsorted(self.chainage, spots, side="right") - 1
+        before = places_among(self.chainage, spots, "right") - 1
         after = np.minimum(before + 1, len(self.chainage) - 1)
         span = np.maximum(self.chainage[after] - self.chainage[before], 1)
         return before, after, (spots - self.chainage[before]) / span

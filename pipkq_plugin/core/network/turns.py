@@ -100,13 +100,16 @@ def find_walks(
     unmatched.update(dict.fromkeys(turn[leg[metres > longest]].tolist(), ASTRAY))
     leg, metres = leg[metres <= longest], metres[metres <= longest]
 
-    steps = [np.empty((2, 0), dtype=np.int64)]
+    steps = [np.empty((3, 0), dtype=np.int64)]
     for pairs, route, arc in walk_routes(graph, node[leg], node[leg + 1], metres, progress):
         backwards, edge = np.divmod(arc, len(graph.start))
-        steps.append(np.stack([leg[pairs[route]], 2 * graph.link[edge] + backwards]))
-    after, way = np.hstack(steps)
+        entry = np.where(backwards, graph.end[edge], graph.start[edge])
+        way = 2 * graph.link[edge] + backwards
+        steps.append(np.stack([leg[pairs[route]], way, ~network.is_inner(entry)]))
+    after, way, from_junction = np.hstack(steps)
     order = np.argsort(after, kind="stable")
-    order = order[run_starts(turn[after[order]], way[order])]
+    # A loop leads into itself, so a way can also begin anew without changing.
+    order = order[run_starts(turn[after[order]], way[order]) | (from_junction[order] > 0)]
     # The ways that begin before each waypoint, counted over all the turns.
     passed, ways = (
         offsets(np.bincount(after[order], minlength=len(turn))).tolist(),

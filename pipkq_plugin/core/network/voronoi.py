@@ -2,13 +2,28 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import pairwise
 
 import numpy as np
 from scipy.sparse.csgraph import dijkstra
 
-from ..arrays import CostArray, Labels, Metres, Nodes, Rows, Spots, run_starts
-from .graph import DIGITS, Graph, arc_matrix, arc_tails
+from ..arrays import (
+    BATCH,
+    CostArray,
+    Labels,
+    Metres,
+    Nodes,
+    Rows,
+    Spots,
+    count_up,
+    in_batches,
+    run_starts,
+    sorted_set,
+)
+from ..progress import SILENT, Progress, map_on_threads
+from .graph import DIGITS, Graph, arc_matrix
 from .network import Network
 from .search import with_roots
 from .spots import MICRONS, NOWHERE
@@ -49,7 +64,8 @@ class Stretches:
 class Voronoi:
     """For each node of a graph, the site that is cheapest to reach from it and that cost.
 
-    `row_owner` and `row_cost` hold the same for each row of the reversed graph's matrix.
+    `row_owner` and `row_cost` hold the same for each row of the reversed graph's matrix. The
+    first has 32 bits, to save memory; the owners that methods return have 64.
     """
 
     graph: Graph
@@ -57,34 +73,40 @@ class Voronoi:
     row_cost: CostArray
 
     @classmethod
-    def around(cls, graph: Graph, site_nodes: Nodes) -> Voronoi:
+    def around(cls, graph: Graph, site_nodes: Nodes, progress: Progress = SILENT) -> Voronoi:
         """Share the nodes out among sites. Ties go to the first site; `NOWHERE` gets nothing."""
-        inward = graph.reversed.matrix
-        count, present = inward.shape[0], np.flatnonzero(site_nodes != NOWHERE)
-        site_at = np.full(count + 1, len(site_nodes), np.int64)
-        np.minimum.at(site_at, site_nodes[present], present)
-        site_at[site_at == len(site_nodes)] = NOBODY
-        nodes = np.flatnonzero(site_at != NOBODY)
-        if not len(nodes):
-            return cls(graph, np.full(count, NOBODY, np.int64), np.full(count, np.inf))
-        cost, source = nearest_sources(inward, nodes)
-        owner = site_at[source]
+        nodes = sorted_set(site_nodes.compress(site_nodes != NOWHERE))
+        cost, source = nearest_sources(graph.reversed.matrix, nodes, progress=progress)
+        # The last cell is that of NOWHERE. Where a node has several sites, the first stays.
+        site_at = np.full(len(cost) + 1, len(site_nodes), dtype=np.int32)
+        np.minimum.at(site_at, site_nodes, np.arange(len(site_nodes), dtype=np.int32))
+        site_at[NOWHERE] = NOBODY
+        return cls(graph, site_at.take(source), cost)._with_ties_settled(nodes, site_at[nodes])
 
-        tails, heads = arc_tails(inward), inward.indices
-        cheapest = cost[tails] + inward.data <= (cost + _tie(graph, cost))[heads]
-        tails, heads = tails[cheapest], heads[cheapest]
-        if (owner[heads] > owner[tails]).any():
-            # Along cheapest paths only, free of charge, the lowest site number spreads furthest.
-            free = arc_matrix(count, tails, heads, np.zeros(len(tails)))
-            rooted = with_roots(free, np.array([len(nodes)]), nodes, site_at[nodes].astype(float))
-            lowest = dijkstra(rooted, indices=count)[:count]
-            owner = np.where(np.isfinite(lowest), lowest, NOBODY).astype(np.int64)
-        return cls(graph, owner, cost)
+    def _with_ties_settled(self, nodes: Nodes, sites: Labels) -> Voronoi:
+        """Give each row to the first of its cheapest sites, which are `sites` at `nodes`."""
+        inward, cost, owner = self.graph.reversed.matrix, self.row_cost, self.row_owner
+        tails, heads = self.graph.reversed.tails, inward.indices
+
+        def cheapest(arcs: Rows) -> Rows:
+            at_head = cost.take(heads.take(arcs))
+            offer = cost.take(tails.take(arcs)) + inward.data.take(arcs)
+            return arcs.compress(offer <= at_head + _tie(self.graph, at_head))
+
+        is_to_later = in_batches(lambda n: owner.take(heads[n]) > owner.take(tails[n]), len(heads))
+        if not len(cheapest(np.flatnonzero(is_to_later))):
+            return self
+        # Along cheapest paths only, free of charge, the lowest site number spreads furthest.
+        arcs, count = cheapest(count_up(len(tails))), len(cost)
+        free = arc_matrix(count, tails[arcs], heads[arcs], np.zeros(len(arcs)))
+        rooted = with_roots(free, np.array([len(nodes)]), nodes, sites.astype(float))
+        lowest = dijkstra(rooted, indices=count)[:count]
+        return replace(self, row_owner=np.where(lowest < np.inf, lowest, NOBODY).astype(np.int32))
 
     @property
     def owner(self) -> Labels:
         """Each node's site, or `NOBODY`."""
-        return self.row_owner[self._nodes]
+        return self.row_owner[self._nodes].astype(np.int64)
 
     @property
     def cost(self) -> CostArray:
@@ -102,7 +124,7 @@ class Voronoi:
         Beside a restricted turn these can differ from the owners of those nodes.
         """
         tail, head = self._exits(edges)
-        return self.row_owner[tail], self.row_owner[head]
+        return self.row_owner[tail].astype(np.int64), self.row_owner[head].astype(np.int64)
 
     def _exits(self, edges: Rows | slice) -> tuple[Nodes, Nodes]:
         tail, head = self.graph.reversed.entries
@@ -111,16 +133,17 @@ class Voronoi:
     def among(self, site_nodes: Nodes) -> Voronoi:
         """Return the diagram once some sites are `NOWHERE`, searching only round their cells."""
         graph, gone = self.graph, np.append(site_nodes == NOWHERE, False)  # the last is NOBODY
-        orphan, at_tail, at_head = gone[self.owner], self.owner[graph.tail], self.owner[graph.head]
         if graph.turns is not None:
             return self.around(graph, site_nodes)
-        if not orphan.any():
+        if not (orphan := gone.take(self.row_owner)).any():
             return self
-        near, touched = gone.copy(), gone[at_tail] | gone[at_head]
+        at_tail, at_head = self.row_owner.take(graph.tail), self.row_owner.take(graph.head)
+        near, touched = gone.copy(), np.flatnonzero(gone.take(at_tail) | gone.take(at_head))
         near[at_tail[touched]] = near[at_head[touched]] = True
-        part = self.around(graph.take(np.flatnonzero(near[at_tail] & near[at_head])), site_nodes)
-        owner = np.where(orphan, part.owner, self.owner)
-        return Voronoi(graph, owner, np.where(orphan, part.cost, self.cost))
+        edges = np.flatnonzero(near.take(at_tail) & near.take(at_head))
+        part = self.around(graph.take(edges), site_nodes)
+        owner = np.where(orphan, part.row_owner, self.row_owner)
+        return Voronoi(graph, owner, np.where(orphan, part.row_cost, self.row_cost))
 
     def cuts(self, edges: Rows | slice) -> Metres:
         """Return the metres from each edge's tail at which the head's owner takes over."""
@@ -158,38 +181,47 @@ class Voronoi:
             (by_tail <= tied) & ((by_head > tied) | (at_tail <= at_head)), at_tail, at_head
         )
         cost = graph.rounded(cost)
-        return np.where(np.isfinite(cost), owner, NOBODY), cost
+        return np.where(np.isfinite(cost), owner, NOBODY).astype(np.int64), cost
 
     def stretches(self, max_cost: float = np.inf) -> Stretches:
         """Cut the roads at the equal-cost points, and where the cost passes `max_cost`."""
-        graph, cut = self.graph, self.cuts(slice(None))
-        ends = np.column_stack(self._exits(slice(None)))
-        rate = np.column_stack([graph.backward, graph.forward])
-        share = np.column_stack([cut, graph.length - cut])
-        base = self.row_cost[ends]
+        graph = self.graph
+        # A batch ends with a link, so no stretch runs from one into the next.
+        bounds = [*sorted_set(graph.link.searchsorted(graph.link[::BATCH])).tolist(), None]
+        _ = graph.length, graph.reversed.entries  # before the threads would each work them out
+        batches = [slice(*ends) for ends in pairwise(bounds)]
+        found = map_on_threads(partial(self._stretches_on, max_cost), batches)
+        start, end, owner, cost = (np.concatenate(each) for each in zip(*found, strict=True))
+        return Stretches(start, end, owner.astype(np.int64), cost, max_cost < np.inf)
+
+    def _stretches_on(
+        self, max_cost: float, edges: slice
+    ) -> tuple[Spots, Spots, Labels, CostArray]:
+        """Return the starts, ends, owners and greatest costs of the stretches on some edges."""
+        graph, cut = self.graph, self.cuts(edges)
+        origin, length = graph.start[edges], graph.length[edges]
+        ends = np.column_stack(self._exits(edges))
+        rate = np.column_stack([graph.backward[edges], graph.forward[edges]])
+        share = np.column_stack([cut, length - cut])
+        base = self.row_cost.take(ends)
         usable = np.isfinite(base + rate) & (base <= max_cost)
         with np.errstate(invalid="ignore", divide="ignore"):
             reach = np.where(usable, np.fmin(share, (max_cost - base) / rate), 0.0)
             cost = (base + rate * reach).ravel()
-        from_tail = graph.start + np.rint(reach[:, 0] * MICRONS).astype(np.int64)
-        from_head = graph.start + np.rint(
-            np.where(reach[:, 1] == share[:, 1], cut, graph.length - reach[:, 1]) * MICRONS
+        from_tail = origin + np.rint(reach[:, 0] * MICRONS).astype(np.int64)
+        from_head = origin + np.rint(
+            np.where(reach[:, 1] == share[:, 1], cut, length - reach[:, 1]) * MICRONS
         ).astype(np.int64)
-        start = np.column_stack([graph.start, from_head]).ravel()
-        end = np.column_stack([from_tail, graph.end]).ravel()
-        kept = end > start
-        start, end, owner, cost = (
-            start[kept],
-            end[kept],
-            self.row_owner[ends].ravel()[kept],
-            cost[kept],
-        )
+        start = np.column_stack([origin, from_head]).ravel()
+        end = np.column_stack([from_tail, graph.end[edges]]).ravel()
+        kept = np.flatnonzero(end > start)
+        start, end, cost = start.take(kept), end.take(kept), cost.take(kept)
+        owner = self.row_owner.take(ends.take(kept))
         opens = run_starts(owner)
         opens[1:] |= start[1:] != end[:-1]
         first = np.flatnonzero(opens)
         greatest = graph.rounded(np.maximum.reduceat(cost, first))
-        end = np.maximum.reduceat(end, first)
-        return Stretches(start[first], end, owner[first], greatest, max_cost < np.inf)
+        return start[first], np.maximum.reduceat(end, first), owner[first], greatest
 
 
 def _tie(graph: Graph, cost: CostArray) -> CostArray:

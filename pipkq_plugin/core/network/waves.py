@@ -11,12 +11,12 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
-from ..arrays import CostArray, Nodes, Rows, count_up, offsets, runs_of
+from ..arrays import BATCH, CostArray, Nodes, Rows, count_up, offsets, runs_of
 from ..progress import SILENT, Progress
 from .spots import NOWHERE
 
 ARCS_A_STEP = 400  # a step's fixed cost is what scipy takes for this many arcs
-FEWEST_ARCS, FEWEST_SOURCES = 40_000, 30  # with fewer, the front is too narrow to pay
+NARROWEST_FRONT = 10_000  # below this scipy is as quick
 FRONT_DEPTH = 5  # usual arcs; a deeper front takes fewer steps, but reaches more nodes twice
 SAMPLE = 1000  # arcs from which the usual cost is found
 
@@ -50,7 +50,8 @@ def nearest_sources(
 
     Past the `limit` they are infinite and `NOWHERE`. Of sources that tie, any may be named.
     """
-    is_wide = matrix.nnz >= FEWEST_ARCS and len(sources) >= FEWEST_SOURCES
+    # On a map, the length of the front grows as the root of the nodes times the sources.
+    is_wide = (matrix.shape[0] * len(sources)) ** 0.5 >= NARROWEST_FRONT
     if is_wide and (found := _wave(matrix, sources, limit, progress)):
         return found
     cost, _, source = dijkstra(
@@ -70,16 +71,19 @@ def _wave(
     for _ in range(matrix.nnz // ARCS_A_STEP):
         progress.at()
         so_far = cost.take(pending)
-        is_next = so_far <= so_far.min() + depth
-        front = pending.compress(is_next)
-        row, head, offer = step_from(matrix, front, so_far.compress(is_next))
-        better = np.flatnonzero(offer < cost.take(head))
-        row, head, offer = row.take(better), head.take(better), offer.take(better)
-        np.minimum.at(cost, head, offer)
-        won = np.flatnonzero(offer == cost.take(head))
-        head = head.take(won)
-        source[head] = source.take(front.take(row.take(won)))
-        pending = without_repeats(np.concatenate([pending.compress(~is_next), head]), scratch)
+        is_next = so_far <= so_far.min(initial=np.inf) + depth
+        front, lowered = pending.compress(is_next), [pending.compress(~is_next)]
+        for first in range(0, len(front), BATCH):
+            nodes = front[first : first + BATCH]
+            row, head, offer = step_from(matrix, nodes, cost.take(nodes))
+            better = np.flatnonzero(offer < cost.take(head))
+            row, head, offer = row.take(better), head.take(better), offer.take(better)
+            np.minimum.at(cost, head, offer)
+            won = np.flatnonzero(offer == cost.take(head))
+            lowered.append(head.take(won))
+            source[lowered[-1]] = source.take(nodes.take(row.take(won)))
+        pending = without_repeats(np.concatenate(lowered), scratch)
         if not len(pending):
-            return np.where(source == NOWHERE, np.inf, cost), source
+            cost[source == NOWHERE] = np.inf
+            return cost, source
     return None

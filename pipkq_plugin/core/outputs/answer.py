@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import XY, Bools, Floats, Rows, count_up, offsets
+from ..arrays import XY, Bools, Floats, Rows, count_up, in_batches, offsets, order_of
 from ..geometry import LineGeometry
 from ..inputs.names import CREDITS, TITLE
 from ..inputs.places import POIS
@@ -31,6 +31,8 @@ GROUPS_ON_A_PAGE = 36  # what one table on A3 holds
 PLACES_IN_A_REPORT, PLACES_ON_A_PAGE = 10, 3  # for each group
 FEWEST_ON_A_PAGE = 5  # people: the centre of a smaller group is too close to being somebody's home
 SURROUNDINGS = 0.6  # of the map's longer side: roads this far outside it fill a frame of any shape
+# Of the roads. More would fall on the same pixels, or the same drops of ink.
+VERTICES_IN_A_REPORT, VERTICES_ON_A_PAGE = 150_000, 1_000_000
 OSM_CREDIT = "Roads © OpenStreetMap contributors, ODbL."
 
 
@@ -88,7 +90,8 @@ class Answer:
         rows = np.isin(lists.selection.origin, shown) & (lists.selection.rank <= PLACES_ON_A_PAGE)
         links, request = lists.links().take(rows), lists.request
         columns = [lists.ids, *group_columns(lists.groups)[1:]]
-        roads = self._roads_around(np.concatenate([lists.groups.xy[shown], lists.place_xy[rows]]))
+        drawn = np.concatenate([lists.groups.xy[shown], lists.place_xy[rows]])
+        roads = self._roads_around(drawn, VERTICES_ON_A_PAGE)
         return Page(
             title=request[TITLE] or "The best places for each group",
             findings=self._describe(shown, PLACES_ON_A_PAGE),
@@ -142,7 +145,8 @@ class Answer:
             )
             for n, number, own in zip(shown, lists.ids.values[shown].tolist(), listed, strict=True)
         ]
-        roads = self._roads_around(np.concatenate([groups.xy[shown], lists.place_xy[rows]]))
+        drawn = np.concatenate([groups.xy[shown], lists.place_xy[rows]])
+        roads = self._roads_around(drawn, VERTICES_IN_A_REPORT)
         colours = colours_of(self.look.items, (each.chain[0] for each in described))
         lon, lat = space_to_lonlat(self._plane.origin)[0].tolist()
         roads = replace(roads, xy=self._flat(roads.xy))
@@ -160,17 +164,23 @@ class Answer:
             )
         ]
 
-    def _roads_around(self, xy: XY) -> LineGeometry:
-        """Return the links that have a vertex near some points, or all if there are no points."""
+    def _roads_around(self, xy: XY, most_vertices: int) -> LineGeometry:
+        """Return the longest links with a vertex near some points, or anywhere without points."""
         network = self.lists.roads.network
-        lines = LineGeometry(network.xy, np.diff(network.first))
-        if not len(xy):
-            return lines
-        space = network.frame.to_space(xy)
-        margin = SURROUNDINGS * float(np.ptp(space, axis=0).max()) + 500
-        low, high = space.min(axis=0) - margin, space.max(axis=0) + margin
-        inside = ((network.space >= low) & (network.space <= high)).all(axis=1)
-        return lines.take(np.logical_or.reduceat(inside, network.first[:-1]))
+        lines, links = LineGeometry(network.xy, np.diff(network.first)), count_up(len(network.tail))
+        if len(xy):
+            space = network.frame.to_space(xy)
+            margin = SURROUNDINGS * float(np.ptp(space, axis=0).max()) + 500
+            low, high = space.min(axis=0) - margin, space.max(axis=0) + margin
+
+            def is_inside(rows: slice) -> Bools:
+                x, y, z = ((network.space[rows] >= low) & (network.space[rows] <= high)).T
+                return x & y & z
+
+            inside = in_batches(is_inside, len(network.space))
+            links = np.flatnonzero(np.logical_or.reduceat(inside, network.first[:-1]))
+        longest = links[order_of((network.start - network.end)[links])]
+        return lines.take(np.sort(longest[offsets(lines.counts[longest])[:-1] < most_vertices]))
 
     def _credits(self) -> str:
         """Repeat the copyright lines in the public layers' descriptions."""

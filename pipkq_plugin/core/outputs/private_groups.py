@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import replace
 
 from ..network.voronoi import Stretches
-from ..pipeline import Choice
 from ..privacy.plan import PrivateGroups
 from ..reports.guarantee import TOO_FEW_NOTE
 from ..runs.outputs import Maker
@@ -40,7 +39,9 @@ def cautions(private: PrivateGroups) -> Column:
     return texts("caution", (None if low else MAYBE_EMPTY for low in private.sizes.low.tolist()))
 
 
-def private_makers(private: PrivateGroups, choice: Choice, answer: Answer) -> dict[str, Maker]:
+def private_makers(
+    private: PrivateGroups, partition: voronoi.Partition, answer: Answer
+) -> dict[str, Maker]:
     """Return the makers of all the layers."""
     roads, places = answer.lists.roads, answer.lists.places.points
     found, crs = private.groups, roads.crs
@@ -65,7 +66,7 @@ def private_makers(private: PrivateGroups, choice: Choice, answer: Answer) -> di
     return {
         CLUSTERS.id: lambda _: point_table(columns, found.xy, crs),
         **answer.makers(),
-        **voronoi.voronoi_makers(roads, choice.stretches, places, estimate_users),
+        **voronoi.voronoi_makers(roads, partition, places, estimate_users),
         CLUSTER_AREAS.id: lambda part: shape_table(columns, private.catchments.draw(part), crs),
         STAND_INS.id: lambda _: stand_ins_table(
             private.crowd, answer.look.items, private.matters, private.too_few, roads

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, places_among
 
 SPREAD_FROM, SPREAD_TO = 0.05, 0.95  # quantiles, so that one absurd value does not set the spread
 
@@ -42,11 +42,11 @@ class Scale:
 
     def share_better(self, values: Floats) -> Floats:
         """Return the share of places that are better than each value."""
-        return self._share(self.ordered.searchsorted(values, side="left"))
+        return self._share(places_among(self.ordered, values, "left"))
 
     def share_as_good(self, values: Floats) -> Floats:
         """Return the share of places that are better than each value, or equal to it."""
-        return self._share(self.ordered.searchsorted(values, side="right"))
+        return self._share(places_among(self.ordered, values, "right"))
 
     def _share(self, count: np.ndarray) -> Floats:
         return count / len(self.ordered) if len(self.ordered) else np.ones(count.shape)

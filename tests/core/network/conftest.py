@@ -8,7 +8,7 @@ from pipkq_plugin.core.network import floods, targets, waves
 @pytest.fixture
 def small_waves(monkeypatch):
     """Move even the narrowest wave with numpy, and give it the steps to get to its end."""
-    for name in ("FEWEST_ARCS", "FEWEST_SOURCES", "ARCS_A_STEP"):
+    for name in ("NARROWEST_FRONT", "ARCS_A_STEP"):
         monkeypatch.setattr(waves, name, 1)
 
 

@@ -14,7 +14,8 @@ from tests.core.network.support import drawn, grid, place
 def areas_and_lines(network, places, max_cost=np.inf):
     placed = place(network, places)
     stretches = Voronoi.around(placed.graph, placed.place_node).stretches(max_cost)
-    return draw_areas(network, stretches).polygons, draw_cells(network, stretches).lines
+    [cells] = draw_cells(network, stretches)
+    return draw_areas(network, stretches).polygons, cells.lines.shapes()
 
 
 def test_a_cut_off_on_a_grid_gives_a_diamond():

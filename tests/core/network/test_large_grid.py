@@ -64,7 +64,9 @@ def test_voronoi_cells_and_areas(network):
 
     stretches = voronoi.stretches()
     cells, areas = draw_cells(network, stretches), draw_areas(network, stretches)
-    assert cells.length.sum() == pytest.approx(2 * SIDE * (SIDE - 1) * 100, rel=1e-5)
+    assert sum(each.length.sum() for each in cells) == pytest.approx(
+        2 * SIDE * (SIDE - 1) * 100, rel=1e-5
+    )
     assert shapely.is_valid(areas.polygons).all()
     clear = np.diff(np.sort(blocks)[:, :2])[:, 0] > 0
     assert shapely.contains_xy(areas.polygons[owner[clear]], *(probes[clear].T * 100)).all()

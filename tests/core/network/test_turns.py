@@ -166,3 +166,13 @@ def test_one_topology_serves_two_modes_and_all_of_it_pickles():
         assert "sound_index" in vars(network)
         assert trip(network, (0, 0), (600, 0)) == cost
         assert network.road_at(attach(network, [(250, 10), (9, 390)])).tolist() == [road, 1]
+
+
+@pytest.mark.parametrize("corner", range(4))
+def test_a_ban_holds_at_every_corner_of_a_ring_whichever_it_was_opened_at(corner):
+    ring = np.array([(0, 0), (100, 0), (100, 100), (0, 100)])
+    before, at, after = (ring[(corner + step) % 4] for step in (-1, 0, 1))
+    start, end = at + (before - at) * 0.2, at + (after - at) * 0.2
+    network = drawn([[*ring, ring[0]]], turns=turns([start, at, end]))
+    assert network.unmatched_turns == {}
+    assert (trip(network, start, end), trip(network, end, start)) == (360, 40)
