@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import shapely
 
-from ..arrays import XY, Geometries, Labels, Metres, Rows, expand, run_starts, sum_by
+from ..arrays import XY, Geometries, Labels, Metres, Rows, offsets, run_starts, runs_of, sum_by
 from ..errors import PipkqError
 from ..geometry import LineGeometry, join_geometry
 from ..network.building import Roads
@@ -95,7 +95,9 @@ def read_lines(table: Table, options: RoadOptions, log: Progress) -> RoadLines:
     for note in notes:
         log.warn(note)
     xy, in_part, in_road = table.geometry.lines()
-    lines = RoadLines(table, usage, frame, xy, expand(in_part)[0], expand(in_road)[0])
+    part = runs_of(offsets(in_part)).astype(np.int32)
+    road = part if in_road is in_part else runs_of(offsets(in_road)).astype(np.int32)
+    lines = RoadLines(table, usage, frame, xy, part, road)
     if options.mode in PROFILES and header.osm_nodes:
         return _with_nodes(lines, log.await_call(header.osm_nodes), options.mode)
     if (usage.timetable > 0).any():

@@ -10,7 +10,6 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from ..arrays import (
-    BATCH,
     Bools,
     Floats,
     Ints,
@@ -19,21 +18,17 @@ from ..arrays import (
     Space,
     Spots,
     count_up,
-    expand,
     in_batches,
-    norms,
-    offsets,
     sort_by,
 )
 from ..progress import SILENT, Progress, map_on_threads
 from .earth import Plane
 from .grid import Grid
+from .pieces import cut_pieces, turned
 from .spots import MICRONS, NOWHERE, SAME_SPOT
 from .topology import Topology
 
 TIE = 1e-6  # of roads this equally near, the lowest spot wins
-LONGEST_PIECE = 100.0  # so short a piece of a line, as a map draws it, is straight in space too
-MOST_EXTRA_PIECES = 4e6
 PAIRS_AT_ONCE = 60_000
 FIRST_TRY = 7  # pieces; enough to settle most points in a town
 WORTH_A_GRID = 1.5  # points a piece
@@ -46,23 +41,23 @@ BULGE = 1e-6  # a segment as drawn strays from its chord by less than this times
 class RoadIndex:
     """A KD-tree over the midpoints of short, straight pieces of segments.
 
-    Positions along a segment are reported as running from its `start` to `start + span`.
+    Positions along a segment are reported as running from its `start` to `start + span`. Inside,
+    space is turned to east, north and up, which suits the tree.
     """
 
     def __init__(self, lines: Topology, start: Spots, span: Ints) -> None:
-        self._start, self._along, self._spot, self._span = _cut(lines, start, span)
-        self._reach = float(norms(self._along).max(initial=0)) / 2 + 2 * TIE
         self._axes = Plane.at(lines.space[:1]).axes
-        middle = in_batches(
-            lambda rows: (self._start[rows] + self._along[rows] / 2) @ self._axes, len(self._spot)
-        )
-        self._tree = cKDTree(middle, 32, balanced_tree=False, compact_nodes=False)
+        pieces = cut_pieces(lines, start, span, self._axes)
+        self._along, self._spot, self._span = pieces.along, pieces.spot, pieces.span
+        self._reach = pieces.longest / 2 + 2 * TIE
+        self._tree = cKDTree(pieces.middle, 32, balanced_tree=False, compact_nodes=False)
 
     def nearest(
         self, space: Space, limit: float, progress: Progress = SILENT
     ) -> tuple[Spots, Metres]:
         """Return each point's nearest spot and the metres to it; infinite past the limit."""
         spot, gap = np.full(len(space), NOWHERE, np.int64), np.full(len(space), np.inf)
+        space = turned(space, self._axes)
         limit += SAME_SPOT / MICRONS  # a point that was drawn on a road is never quite on it
         pending = np.flatnonzero(np.isfinite(space[:, 0]) & (self._tree.n > 0))
         # Neighbours queried together find their roads in the processor's cache.
@@ -86,7 +81,8 @@ class RoadIndex:
 
     def within(self, space: Space, limit: float) -> tuple[Rows, Spots, Metres]:
         """List every piece within the limit of a point: the point, the spot and the metres."""
-        points = cKDTree(space @ self._axes, balanced_tree=False, compact_nodes=False)
+        space = turned(space, self._axes)
+        points = cKDTree(space, balanced_tree=False, compact_nodes=False)
         close = points.sparse_distance_matrix(
             self._tree, limit + self._reach, output_type="ndarray"
         )
@@ -108,7 +104,7 @@ class RoadIndex:
     def _try_cells(self, grid: Grid, points: Space, rows: Rows) -> tuple[Spots, Metres, Bools]:
         """Measure to the pieces in each point's cell, and say where none can be closer."""
         space = points.take(rows, axis=0)
-        flat = space @ self._axes[:, :2]  # from above, no piece looks further off than it is
+        flat = space[:, :2]  # from above, no piece looks further off than it is
         cells = grid.cells_of(flat)
         sizes = grid.sizes(cells)
         rows = np.flatnonzero((sizes > 0) & (sizes <= CROWDED_CELL))
@@ -122,9 +118,7 @@ class RoadIndex:
     ) -> tuple[Spots, Metres, Bools]:
         """Measure to the pieces with the nearest midpoints, and say where none can be closer."""
         space = points.take(rows, axis=0)
-        to_middle, piece = self._tree.query(
-            space @ self._axes, count, distance_upper_bound=limit + self._reach
-        )
+        to_middle, piece = self._tree.query(space, count, distance_upper_bound=limit + self._reach)
         # The first is at most its midpoint away, so only some of the others can beat it.
         close = to_middle <= to_middle[:, :1] + self._reach
         point, piece = np.nonzero(close)[0], np.minimum(piece[close], self._tree.n - 1)
@@ -146,50 +140,19 @@ class RoadIndex:
 
         `space` has a row for each piece, and is overwritten.
         """
-        space -= self._start.take(piece, axis=0)
+        space -= self._tree.data.take(piece, axis=0)
         (x, y, z), (east, north, up) = space.T, self._along.take(piece, axis=0).T
         square = np.maximum(east * east + north * north + up * up, 1e-18)
-        fraction = ((x * east + y * north + z * up) / square).clip(0, 1)
-        x, y, z = x - fraction * east, y - fraction * north, z - fraction * up
-        return fraction, np.sqrt(x * x + y * y + z * z)
+        past_middle = ((x * east + y * north + z * up) / square).clip(-0.5, 0.5)
+        x, y, z = x - past_middle * east, y - past_middle * north, z - past_middle * up
+        return past_middle + 0.5, np.sqrt(x * x + y * y + z * z)
 
     def _spots(self, piece: Rows, fraction: Floats) -> Spots:
         return np.rint(self._spot[piece] + fraction * self._span[piece]).astype(np.int64)
 
     def _grid(self) -> Grid:
-        axes = self._axes[:, :2]
-        ends = self._start @ axes, (self._start + self._along) @ axes
-        return Grid(np.minimum(*ends), np.maximum(*ends), CELL * self._reach, MARGIN * self._reach)
-
-
-def _cut(lines: Topology, start: Spots, span: Ints) -> tuple[Space, Space, Floats, Floats]:
-    """Cut segments into pieces: where each begins and its vector, in space and then in spots."""
-    length = in_batches(lambda rows: norms(np.subtract(*_ends(lines, rows))), len(start))
-    total = float(length.sum())
-    longest = min(1.5 * total / max(len(length), 1), LONGEST_PIECE)
-    longest = max(longest, total / (len(length) + MOST_EXTRA_PIECES), 1e-6)
-    pieces = np.maximum(np.ceil(length / longest), 1).astype(np.int32)
-    first = offsets(pieces)
-    begins, along = np.empty((first[-1], 3)), np.empty((first[-1], 3))
-    spot, spans = np.empty(first[-1]), np.empty(first[-1])
-    for low in range(0, len(pieces), BATCH):
-        rows, into = slice(low, low + BATCH), slice(first[low], first[low:][: BATCH + 1][-1])
-        segment, step = expand(pieces[rows])
-        segment += low
-        fraction, inner = step / pieces[segment], np.flatnonzero(step)
-        near, far = _ends(lines, segment)
-        # Cuts follow the line as a map draws it, which on a long segment is not its chord.
-        tail, head = (lines.xy.take(end[segment[inner]], 0) for end in (lines.tail, lines.head))
-        cuts = lines.frame.between(tail, head, fraction[inner])
-        near[inner] = far[inner - 1] = lines.frame.to_space(cuts)
-        begins[into], along[into] = near, far - near
-        spot[into] = start[segment] + fraction * span[segment]
-        spans[into] = span[segment] / pieces[segment]
-    return begins, along, spot, spans
-
-
-def _ends(lines: Topology, segments: Rows | slice) -> tuple[Space, Space]:
-    return lines.space.take(lines.tail[segments], 0), lines.space.take(lines.head[segments], 0)
+        middle, half = self._tree.data[:, :2], np.abs(self._along[:, :2]) / 2
+        return Grid(middle - half, middle + half, CELL * self._reach, MARGIN * self._reach)
 
 
 @dataclass(frozen=True)
@@ -238,7 +201,7 @@ def _count_in_boxes(lines: Topology, points: Space, reach: float) -> Ints:
     table.cumsum(axis=0, out=table).cumsum(axis=1, out=table)
 
     def count(rows: slice) -> Ints:
-        tail, head = (axes @ end.T for end in _ends(lines, rows))
+        tail, head = (axes @ end.T for end in lines.ends(rows))
         margin = reach + BULGE * ((head - tail) ** 2).sum(axis=0)
         low = (np.minimum(tail, head) - margin - corner) * per_metre
         high = (np.maximum(tail, head) + margin - corner) * per_metre + 1

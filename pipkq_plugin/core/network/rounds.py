@@ -13,8 +13,9 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..arrays import CostArray, Nodes, Rows
-from .graph import arc_matrix, arc_tails
+from ..arrays import CostArray, Nodes, Rows, runs_of
+from ..progress import SILENT, Progress
+from .graph import arc_matrix
 from .search import without_dead_ends
 from .waves import nearest_sources
 
@@ -28,49 +29,47 @@ def trimmed(matrix: csr_array, starts: Nodes, sites: Nodes) -> tuple[csr_array, 
     matrix = without_dead_ends(matrix, ends)
     needed[matrix.indices] = True
     number, rows = np.cumsum(needed, dtype=np.int32) - 1, matrix[np.flatnonzero(needed)]
-    arcs = rows.data, number[rows.indices], rows.indptr
+    arcs = rows.data, number.take(rows.indices), rows.indptr
     return csr_array(arcs, shape=(rows.shape[0],) * 2), number[starts], number[sites]
 
 
 def next_nearest(
-    matrix: csr_array, sites: Nodes, rounds: int, limit: float
+    matrix: csr_array, sites: Nodes, rounds: int, limit: float, progress: Progress = SILENT
 ) -> Iterator[tuple[Rows, CostArray]]:
     """Yield, for every row of the matrix, its next row of the distinct `sites` and the cost to it.
 
     Past the `limit`, or the sites that a row can reach, these are `NO_SITE` and infinite. Sites
     that tie come in no order.
     """
-    size, tails, heads = matrix.shape[0], arc_tails(matrix), matrix.indices
+    size, tails, heads = matrix.shape[0], runs_of(matrix.indptr), matrix.indices.astype(np.int64)
     site, cost = np.empty((rounds, size), dtype=np.int32), np.empty((rounds, size))
-    # For each arc, the first entry in its head's list that is not in its tail's, and that site.
-    entry, offered = np.zeros(len(tails), dtype=np.int32), np.full(len(tails), NO_SITE, np.int32)
+    # For each arc, the first entry in its head's list that is not in its tail's, as a cell of those
+    # two tables, and that site.
+    entry, offered = heads.copy(), np.full(len(tails), NO_SITE, np.int32)
     inward = arc_matrix(size, heads, tails, matrix.data)
     starts, number = sites, np.full(size + len(sites) + 1, NO_SITE, dtype=np.int32)
     number[sites] = number[size:-1] = np.arange(len(sites))
-    step, leads_from = matrix.data.copy(), heads.copy()
 
     for done in range(rounds):
-        least, source = nearest_sources(inward, starts, limit)
-        site[done], cost[done] = number[source[:size]], least[:size]
+        least, source = nearest_sources(inward, starts, limit, progress)
+        site[done], cost[done] = number.take(source[:size]), least[:size]
         yield site[done], cost[done]
 
         # An offer stands until its tail takes that site. An arc without one has a new entry to try.
-        changed = arcs = np.flatnonzero((offered == site[done][tails]) | (entry == done))
+        arcs = np.flatnonzero((offered == site[done].take(tails)) | (entry >= done * size))
         while len(arcs):
-            tail = tails[arcs]
-            offer = site.ravel()[entry[arcs].astype(np.int64) * size + heads[arcs]]
-            known = site[done][tail] == offer
-            for earlier in site[:done]:
-                known |= earlier[tail] == offer
+            tail, cell = tails.take(arcs), entry.take(arcs)
+            offer = site.take(cell)
+            known = offer == NO_SITE
+            for earlier in site[: done + 1]:
+                known |= earlier.take(tail) == offer
             offered[arcs] = np.where(known, NO_SITE, offer)
-            arcs = arcs[known | (offer == NO_SITE)]
-            entry[arcs] += 1
-            arcs = arcs[entry[arcs] <= done]
-        head, has_offer = heads[changed], offered[changed] != NO_SITE
-        leads_from[changed] = np.where(has_offer, size + offered[changed], head)
-        step[changed] = matrix.data[changed]
-        changed, head = changed[has_offer], head[has_offer]
-        step[changed] += cost.ravel()[entry[changed].astype(np.int64) * size + head]
+            arcs, cell = arcs.compress(known), cell.compress(known) + size
+            entry[arcs] = cell
+            arcs = arcs.compress(cell < (done + 1) * size)
+        has_offer = offered != NO_SITE
+        step = matrix.data + np.where(has_offer, cost.take(entry, mode="clip"), 0)
         # Row size + i stands for site i, and has an arc for each of its offers.
+        leads_from = np.where(has_offer, size + offered, matrix.indices)
         inward = arc_matrix(size + len(sites), leads_from, tails, step)
         starts = size + np.arange(len(sites))

@@ -23,6 +23,7 @@ SMALL_WORK = 500_000  # searches times nodes below which a split no longer pays
 FEW_SEARCHES = 64  # a split costs about as much as this many searches' unused columns
 LARGEST_BLOCK = 8_000_000  # costs held at once
 WORTH_SPLITTING = 0.7  # of the work; a split that leaves more does not pay for itself
+MOST_OVERLAP = 2.0  # times an area's nodes that its tiles may hold together
 ROUNDING = 1e-9  # of a limit; a search goes this much further, for the error in its sums
 MANY_WAYS, NO_WAY = -1, -2
 
@@ -49,7 +50,7 @@ class Block:
 
 
 @dataclass(frozen=True)
-class _Area:
+class Area:
     """A subgraph, with the sources whose searches stay inside it.
 
     `nodes` and `rows` are the caller's numbers for its nodes and sources. `targets` and `sources`
@@ -62,6 +63,26 @@ class _Area:
     rows: Rows
     sources: Nodes
     limits: CostArray
+
+    @classmethod
+    def of(
+        cls, matrix: csr_array, sources: Nodes, space: Space, limits: CostArray, targets: Nodes
+    ) -> Area:
+        """Return the whole graph as an area, with its sources in spatial order."""
+        rows = cKDTree(space, leafsize=4).indices
+        return cls(matrix, count_up(matrix.shape[0]), targets, rows, sources[rows], limits[rows])
+
+    def tiles(self, nodes: int, progress: Progress) -> Iterator[Area]:
+        """Yield parts of about so many nodes, or larger ones where the searches go too far."""
+        fan_out = min(FAN_OUT, round(len(self.nodes) / nodes), len(self.rows))
+        parts = _split(self, fan_out, progress) if fan_out > 1 else []
+        if not parts or sum(len(part.nodes) for part in parts) > MOST_OVERLAP * len(self.nodes):
+            yield self
+            return
+        while parts:
+            part = parts.pop()
+            is_smaller = len(part.nodes) < WORTH_SPLITTING * len(self.nodes)
+            yield from part.tiles(nodes, progress) if is_smaller else [part]
 
     @property
     def work(self) -> int:
@@ -84,10 +105,9 @@ def search(
     """
     if not len(sources):
         return
-    rows = cKDTree(space, leafsize=4).indices
-    nodes = count_up(matrix.shape[0])
-    targets = nodes if is_target is None else np.flatnonzero(is_target)
-    areas, done = [_Area(matrix, nodes, targets, rows, sources[rows], limits[rows])], 0
+    targets = count_up(matrix.shape[0]) if is_target is None else np.flatnonzero(is_target)
+    whole = Area.of(matrix, sources, space, limits, targets)
+    areas, done = [whole], 0
     while areas:
         area = areas.pop()
         progress.at(done / len(sources))
@@ -96,8 +116,8 @@ def search(
             and 2 * len(area.targets) < len(area.rows)
             and len(area.targets) * len(area.rows) <= LARGEST_BLOCK
         )
-        if area.work > SMALL_WORK and (len(area.rows) > FEW_SEARCHES or area.nodes is nodes):
-            parts = _split(area, progress)
+        if area.work > SMALL_WORK and (len(area.rows) > FEW_SEARCHES or area is whole):
+            parts = _split(area, _fan_out(area), progress)
             if not from_targets or sum(part.work for part in parts) < WORTH_SPLITTING * area.work:
                 areas.extend(parts)
                 continue
@@ -125,11 +145,15 @@ def with_roots(matrix: csr_array, counts: Ints, heads: Nodes, costs: CostArray) 
     )
 
 
-def _split(area: _Area, progress: Progress) -> list[_Area]:
-    """Share the sources, which are in spatial order, among areas that hold all they can reach."""
+def _fan_out(area: Area) -> int:
+    """Return the number of parts into which it pays to split an area's searches."""
     # Halving the sources cuts each area by less than half, so work falls by about 2**1.5 a halving.
     worthwhile = 2 ** int(np.log2(area.work / SMALL_WORK) / 1.5 + 1)
-    fan_out = min(FAN_OUT, worthwhile, -(-len(area.rows) // FEW_SEARCHES))
+    return min(FAN_OUT, worthwhile, -(-len(area.rows) // FEW_SEARCHES))
+
+
+def _split(area: Area, fan_out: int, progress: Progress) -> list[Area]:
+    """Share the sources, which are in spatial order, among areas that hold all they can reach."""
     shares = np.array_split(np.arange(len(area.rows)), fan_out)
     matrix = without_dead_ends(area.matrix, area.targets) if fan_out > 2 else area.matrix
     # Each share gets a root with an arc to each of its sources. A source with a shorter limit
@@ -155,7 +179,7 @@ def without_dead_ends(matrix: csr_array, targets: Nodes) -> csr_array:
     return keep_arcs(matrix, (onward != NO_WAY) & (onward != arc_tails(matrix)), matrix.data)
 
 
-def _part_of(area: _Area, matrix: csr_array, inside: Bools, share: Rows) -> _Area:
+def _part_of(area: Area, matrix: csr_array, inside: Bools, share: Rows) -> Area:
     """Return the area of the marked nodes and of a share of the sources."""
     kept = np.flatnonzero(inside)
     # Arcs that leave the part all lead to one last node, which is quicker than dropping them.
@@ -163,7 +187,7 @@ def _part_of(area: _Area, matrix: csr_array, inside: Bools, share: Rows) -> _Are
     number[kept] = np.arange(len(kept))
     rows = matrix[kept]
     first = np.concatenate([rows.indptr, rows.indptr[-1:]])
-    return _Area(
+    return Area(
         csr_array((rows.data, number.take(rows.indices), first), shape=(len(kept) + 1,) * 2),
         area.nodes[kept],
         number[area.targets[inside[area.targets]]],
@@ -173,7 +197,7 @@ def _part_of(area: _Area, matrix: csr_array, inside: Bools, share: Rows) -> _Are
     )
 
 
-def _search_out(area: _Area, *, with_paths: bool) -> Iterator[Block]:
+def _search_out(area: Area, *, with_paths: bool) -> Iterator[Block]:
     size, limit = area.matrix.shape[0], area.limits.max() * (1 + ROUNDING)
     # A late start holds each search to its own limit. One far later would round its costs away.
     late = np.minimum(area.limits.max() - area.limits, 100 * area.limits)
@@ -189,7 +213,7 @@ def _search_out(area: _Area, *, with_paths: bool) -> Iterator[Block]:
         yield Block(area.rows[some], area.nodes[area.targets], cost, previous)
 
 
-def _search_back(area: _Area, progress: Progress) -> Block:
+def _search_back(area: Area, progress: Progress) -> Block:
     """Search from the targets against the arcs, where they are far fewer than the sources.
 
     Arcs are reweighted as in A*, by the earliest that any source gets to each node. That keeps each

@@ -161,7 +161,7 @@ def micrometres(lines: Topology) -> Ints:
     """Return the length of each segment, which is at least 1."""
 
     def measure(rows: slice) -> Ints:
-        ends = (lines.space.take(end[rows], axis=0) for end in (lines.tail, lines.head))
-        return np.maximum(np.rint(surface_length(*ends) * MICRONS), 1).astype(np.int64)
+        metres = surface_length(*lines.ends(rows))
+        return np.maximum(np.rint(metres * MICRONS), 1).astype(np.int64)
 
     return in_batches(measure, len(lines.tail))

@@ -28,11 +28,11 @@ from ..arrays import (
     place_in_run,
     sorted_set,
 )
-from ..progress import Progress
+from ..progress import Progress, map_on_threads
 from .floods import Floods, flood
 from .graph import Graph, arc_matrix, arc_tails, keep_arcs
 from .rounds import next_nearest, trimmed
-from .search import Block
+from .search import Area, Block
 from .waves import nearest_sources
 from .widening import DETOUR, DOORSTEP, Searches, first_guess, widen
 
@@ -43,6 +43,8 @@ SEARCHES_A_ROUND = 2
 TIE_MARGIN = 2  # resolutions; costs that round alike are closer than this
 SPARE_ROUNDS = 3  # to see past the targets that tie for the last place
 MOST_RANKED = 200_000_000  # rounds times nodes, at 12 bytes each
+NODES_A_TILE, FEWEST_TILES = 150_000, 4
+SERVED = 0.99  # the share of the sources whose first guess stays inside their tile
 WORTH_AIMING = 8  # times that plain searches would together cover the network
 SAMPLE = 1000  # sources and nodes from which that is estimated
 USUAL_DETOUR = 1.3
@@ -102,21 +104,17 @@ class Best:
             is_left[found.rows[done]] = False
         return pending[is_left]
 
-    def take_rounds(
-        self,
-        matrix: csr_array,
-        starts: Nodes,
-        pending: Rows,
-        sites: Nodes,
-        rounds: int,
-        progress: Progress,
-    ) -> Rows:
-        """Rank the sites from everywhere at once. Return the searches whose ties outlast that."""
-        limit = float(self.graph.beyond(self.max_cost))
-        matrix, starts, site_rows = trimmed(matrix, starts[pending], sites)
+    def take_rounds(self, area: Area, rounds: int, progress: Progress) -> Rows:
+        """Rank an area's targets from everywhere at once, as far as its greatest limit.
+
+        Return the searches that this leaves short, or whose ties outlast the rounds.
+        """
+        limit, pending = float(area.limits.max()), area.rows
+        matrix, starts, site_rows = trimmed(area.matrix, area.sources, area.targets)
+        sites = np.append(area.nodes[area.targets], 0)  # the last is read for NO_SITE
         ends: list[Nodes] = []
         costs, held = [], np.zeros(len(pending), dtype=np.int64)
-        for site, cost in next_nearest(matrix, site_rows, rounds, limit):
+        for site, cost in next_nearest(matrix, site_rows, rounds, limit, progress.muted):
             progress.at(len(ends) / rounds)
             # One more round than it takes to hold enough shows whether the last place is tied.
             is_short = (held < self.wanted[pending]) & np.isfinite(cost[starts])
@@ -124,11 +122,14 @@ class Best:
             costs.append(self.graph.rounded(cost[starts]))
             held += self.weight[ends[-1]]
             is_tied = (costs[-1] == costs[max(len(costs) - 2, 0)]) & np.isfinite(costs[-1])
-            if not is_short.any() and is_tied.sum() * rounds <= len(sites):
+            if not is_short.any() and is_tied.sum() * rounds <= len(site_rows):
                 break
         end, cost = np.column_stack(ends), np.column_stack(costs)
-        complete = cost[:, -1] if len(ends) < len(sites) else np.full(len(pending), np.inf)
-        return pending[~self._take_ranked(pending, end, cost, complete + self.graph.resolution / 2)]
+        complete = cost[:, -1] if len(ends) < len(site_rows) else np.full(len(pending), np.inf)
+        complete = complete + self.graph.resolution / 2
+        if limit < self.graph.beyond(self.max_cost):
+            complete = np.minimum(complete, limit)
+        return pending[~self._take_ranked(pending, end, cost, complete)]
 
     def _take_ranked(self, rows: Rows, end: Nodes, cost: CostArray, complete: CostArray) -> Bools:
         """Keep the answers that are certain, from a row of rising costs for each search."""
@@ -164,16 +165,30 @@ def find_best(
     # In searches of the whole network. Later rounds take longer, as their lists are longer.
     effort = rounds * (SEARCHES_A_ROUND + rounds / 10)
     may_rank = rounds * matrix.shape[0] <= MOST_RANKED and effort < len(sites)
+    spots = int(np.ceil(min(k * len(targets) / best.weight.sum(), len(targets))))
+
+    def area_of(rows: Rows, limit: float) -> Area:
+        area = Area.of(matrix, starts[rows], space[rows], np.full(len(rows), limit), sites)
+        return replace(area, rows=rows[area.rows])
+
+    horizon = float(graph.beyond(best.max_cost))
     if may_rank and rounds <= FEW_ROUNDS and len(pending) > WORTH_ROUNDS * len(sites):
-        pending = best.take_rounds(matrix, starts, pending, sites, rounds, progress.part(0, 0.9))
-        may_rank, progress = False, progress.part(0.9, 1)
+        part = progress.part(0, 0.9)
+        if matrix.shape[0] < FEWEST_TILES * NODES_A_TILE:
+            pending, may_rank = best.take_rounds(area_of(pending, horizon), rounds, part), False
+        else:
+            some = space[pending[:: len(pending) // SAMPLE + 1]]
+            guess = np.quantile(first_guess(graph, _to_nth(graph, targets, some, spots)), SERVED)
+            pending = _rank_by_tile(
+                best, area_of(pending, min(float(guess), horizon)), rounds, part
+            )
+        progress = progress.part(0.9, 1)
     count, pending = len(pending), best.take_floods(matrix, starts, pending, progress)
     if not len(pending):
         return
     progress = progress.part(1 - len(pending) / count, 1)
 
     searches = Searches(matrix, starts, space, zeros.copy(), zeros)
-    spots = int(np.ceil(min(k * len(targets) / best.weight.sum(), len(targets))))
     if (
         len(pending) > WORTH_AIMING
         and _plain_work(graph, targets, space[pending], spots) >= WORTH_AIMING
@@ -188,7 +203,18 @@ def find_best(
     pending = search_for(pending, progress, effort if may_rank else np.inf)
     if len(pending):
         rest = progress.part(1, 1)
-        search_for(best.take_rounds(matrix, starts, pending, sites, rounds, rest), rest)
+        search_for(best.take_rounds(area_of(pending, horizon), rounds, rest), rest)
+
+
+def _rank_by_tile(best: Best, whole: Area, rounds: int, progress: Progress) -> Rows:
+    """Take rounds on tiles, which fit the processor's cache. Return the searches that are left."""
+    tiles, left, done = [*whole.tiles(NODES_A_TILE, progress.part(0, 0))], [whole.rows[:0]], 0
+    ranked = map_on_threads(lambda tile: best.take_rounds(tile, rounds, progress.muted), tiles)
+    for tile, rows in zip(tiles, ranked, strict=True):
+        left.append(rows)
+        done += len(tile.rows)
+        progress.at(done / len(whole.rows))
+    return np.concatenate(left)
 
 
 def _to_nth(graph: Graph, targets: Nodes, points: Space, nth: int) -> Metres:

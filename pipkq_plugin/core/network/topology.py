@@ -58,7 +58,7 @@ class Topology:
             lambda rows: lonlat_to_space(lonlat.take(sample[rows], axis=0)), len(sample)
         )
         vertex = vertex.astype(np.int32)
-        tail, head, road = take_rows([vertex, vertex[1:], road.astype(np.int32)], start)
+        tail, head, road = take_rows([vertex, vertex[1:], road.astype(np.int32, copy=False)], start)
         return Topology(frame, xy.take(sample, axis=0), space, tail, head, road)
 
     def take(self: Self, segments: Rows | Bools) -> Self:
@@ -73,6 +73,10 @@ class Topology:
         """Return the arrays that have a row for each segment, by name."""
         shared = ("frame", "xy", "space")
         return {name: column for name, column in vars(self).items() if name not in shared}
+
+    def ends(self, segments: Rows | slice) -> tuple[Space, Space]:
+        """Return where the tails and the heads of some segments are."""
+        return self.space.take(self.tail[segments], 0), self.space.take(self.head[segments], 0)
 
     def degrees(self) -> Ints:
         """Return the number of segments at each vertex."""

@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from pipkq_plugin.core.network import floods, targets, waves
+from pipkq_plugin.core.network import floods, search, targets, waves
 
 
 @pytest.fixture
@@ -12,11 +12,15 @@ def small_waves(monkeypatch):
         monkeypatch.setattr(waves, name, 1)
 
 
-@pytest.fixture(params=["plain", "aimed", "in rounds", "flooded"])
+@pytest.fixture(params=["plain", "aimed", "in rounds", "in rounds by tile", "flooded"])
 def any_search(request, monkeypatch, small_waves):
     """Force each of the ways to the nearest targets, which the sizes would otherwise choose."""
     monkeypatch.setattr(targets, "WORTH_AIMING", 0 if request.param == "aimed" else math.inf)
     monkeypatch.setattr(targets, "SEARCHES_A_ROUND", 0)
-    monkeypatch.setattr(targets, "WORTH_ROUNDS", 0 if request.param == "in rounds" else math.inf)
+    monkeypatch.setattr(targets, "WORTH_ROUNDS", 0 if "rounds" in request.param else math.inf)
+    if "tile" in request.param:
+        monkeypatch.setattr(targets, "NODES_A_TILE", 3)
+        monkeypatch.setattr(targets, "SERVED", 0.5)
+        monkeypatch.setattr(search, "MOST_OVERLAP", 12)
     monkeypatch.setattr(floods, "FEWEST_SEARCHES", 1 if request.param == "flooded" else math.inf)
     monkeypatch.setattr(floods, "TRIAL", 5)
