@@ -7,17 +7,17 @@ over the plain K nearest. *Trip* is the answer's mean cost from home, over the y
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from .arrays import Array, Floats, Ints, expand, offsets, place_in_run, sum_by
 from .grouping.groups import double_keys
-from .network.costs import pair_costs
 from .network.nearest import Ranking, nearest_places
 from .network.network import NOWHERE, Network
 from .network.places import PlacedGraph
+from .planning.matrix import cost_batches
 from .preferences.answers import DISTANCE
 from .progress import SILENT, Progress
 from .selection.merit import Scale
@@ -96,16 +96,33 @@ class Yardstick:
         `group` is that origin for each person. One with a negative number, or with no place that
         they can reach, is left out of both sides of both figures.
         """
-        placed, people = self.placed, len(group)
-        served = np.flatnonzero((group >= 0) & (placed.origin_node != NOWHERE))
+        return self.judge_all([(ranking, group)], progress)[0]
+
+    def judge_all(
+        self, answers: Sequence[tuple[Ranking, Ints]], progress: Progress = SILENT
+    ) -> list[Fit]:
+        """Judge several answers, each a ranking and the people's groups, in one search."""
+        placed, graph = self.placed, self.placed.graph
+        given = [self._places_of(*answer) for answer in answers]
+        person, place = (np.concatenate(column) for column in zip(*given, strict=True))
+        homes, row = np.unique(placed.origin_node[person], return_inverse=True)
+        ends, column = np.unique(placed.place_node[place], return_inverse=True)
+        cost = np.empty(len(person))
+        for rows, found in cost_batches(graph.matrix, homes, graph.arrival(ends), progress):
+            pairs = np.flatnonzero((row >= rows.start) & (row < rows.stop))
+            cost[pairs] = graph.rounded(found[row[pairs] - rows.start, column[pairs]])
+        costs = np.split(cost, np.cumsum([len(person) for person, _ in given])[:-1])
+        return [self._fit(*pairs, cost) for pairs, cost in zip(given, costs, strict=True)]
+
+    def _places_of(self, ranking: Ranking, group: Ints) -> tuple[Ints, Ints]:
+        """List the places that people get: the person, and the place."""
+        served = np.flatnonzero((group >= 0) & (self.placed.origin_node != NOWHERE))
         counts = np.bincount(ranking.origin, minlength=int(group.max(initial=0)) + 1)
         row, step = expand(counts[group[served]])
-        person = served[row]
-        place = ranking.place[offsets(counts)[group[person]] + step]
-        # Searches start from the places, which are fewer than the people.
-        start, end = placed.place_node[place], placed.origin_node[person]
-        cost = pair_costs(placed.graph.reversed, start, end, np.inf, progress)
-        reached = np.isfinite(cost)
+        return served[row], ranking.place[offsets(counts)[group[served[row]]] + step]
+
+    def _fit(self, person: Ints, place: Ints, cost: Floats) -> Fit:
+        reached, people = np.isfinite(cost), len(self.tastes)
         person, place, cost = person[reached], place[reached], cost[reached]
         liking = _means(person, (self.tastes[person] * self.merit[place]).sum(axis=1), people)
         trip = _means(person, cost, people)

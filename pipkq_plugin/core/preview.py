@@ -13,8 +13,9 @@ from .districts import invent_district_tastes
 from .errors import PipkqError
 from .fit import Fit, Yardstick, tastes_of
 from .invented import hide_cells, invent_positions
+from .network.nearest import Ranking
 from .network.network import NOWHERE
-from .pipeline import Choice, Query, exact_query
+from .pipeline import Query, exact_query
 from .preferences.answers import DISTANCE, UNDECLARED, Answers
 from .privacy.allocation import Allocation
 from .privacy.gate import Gate
@@ -27,6 +28,7 @@ from .users import Users
 # Past this product the figures hardly change, and trials are slow.
 MOST_PEOPLE, MOST_STRENGTH = 5000, 20_000
 JUDGED = 1000  # people whose own best places are looked up
+TRIED = 0.9  # where the trials end on the progress bar, and their judging starts
 HUBS, BLANKS = 8, 0.3
 
 
@@ -43,6 +45,15 @@ class Trials:
     gain: Floats
     trip: Floats
     size_error: Floats
+
+
+@dataclass(frozen=True)
+class _Trial:
+    """One private run. `answer` is its ranking, and the group of each person who is judged."""
+
+    answer: tuple[Ranking, Ints]
+    groups: int
+    size_error: float
 
 
 def invent_people(query: Query, count: int) -> tuple[Users, Ints]:
@@ -84,10 +95,7 @@ def try_epsilons(
         progress.part(0.5 / runs, 1 / runs),
     )
 
-    def judge(choice: Choice, group: Ints, part: Progress) -> Fit:
-        return yardstick.judge(choice.selection, group[:JUDGED], part)
-
-    def trial(strength: float, part: Progress) -> tuple[float, ...]:
+    def trial(strength: float, part: Progress) -> _Trial:
         # Nothing is published, so there is nothing to debit.
         gate = Gate(Records(users, spots), strength / len(spots), lambda: None)
         declared = bool((answers.declared != UNDECLARED).any())
@@ -95,19 +103,25 @@ def try_epsilons(
             gate, query, answers.items, answers.asked, allocation, part, declared=declared
         )
         group, metres = true_members(private, users, spots)
-        fit, errors = judge(choice, group, part), published_errors(private, group, metres)
-        return len(private.keys), fit.gain, fit.trip, float(np.median(errors.size))
+        size_error = float(np.median(published_errors(private, group, metres).size))
+        return _Trial((choice.selection, group[:JUDGED]), len(private.keys), size_error)
 
-    strengths = [min(count * epsilon, MOST_STRENGTH) for epsilon in epsilons]
-    found: dict[float, list[tuple[float, ...]]] = {}
-    for row, strength in enumerate(strengths):
-        if strength not in found:
-            first = 1 + row * trials
-            parts = (progress.part(n / runs, (n + 1) / runs) for n in range(first, first + trials))
-            found[strength] = [trial(strength, part) for part in parts]
-    figures = np.array([found[strength] for strength in strengths]).transpose(2, 0, 1)
-    capped = [count * epsilon > MOST_STRENGTH for epsilon in epsilons]
-    return Trials(judge(exact.choice, exact.membership, progress.part(1, 1)), capped, *figures)
+    tried, row = np.unique(
+        np.minimum(count * np.array(epsilons), MOST_STRENGTH), return_inverse=True
+    )
+    strengths, searching = np.repeat(tried, trials).tolist(), progress.part(1 / runs, TRIED)
+    found = [
+        trial(strength, searching.part(n / len(strengths), (n + 1) / len(strengths)))
+        for n, strength in enumerate(strengths)
+    ]
+    given = [(exact.choice.selection, exact.membership[:JUDGED]), *(each.answer for each in found)]
+    exact_fit, *fits = yardstick.judge_all(given, progress.part(TRIED, 1))
+    figures = [
+        (each.groups, fit.gain, fit.trip, each.size_error)
+        for each, fit in zip(found, fits, strict=True)
+    ]
+    by_epsilon = np.reshape(figures, (len(tried), trials, -1))[row].transpose(2, 0, 1)
+    return Trials(exact_fit, [count * each > MOST_STRENGTH for each in epsilons], *by_epsilon)
 
 
 def _sample(users: Users, spots: Ints) -> tuple[Users, Ints]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from threading import Lock
@@ -116,7 +116,7 @@ class Task(Generic[T]):
         return progress.wait_for(self.start())
 
 
-def map_on_threads(call: Callable[[U], T], jobs: Sequence[U]) -> Iterator[T]:
+def map_on_threads(call: Callable[[U], T], jobs: Iterable[U]) -> Iterator[T]:
     """Yield results in order, a few jobs ahead. It pays for calls that release the GIL."""
     threads = _threads_for(jobs)
     if threads < 2:
@@ -141,8 +141,9 @@ def run_on_threads(call: Callable[[U], object], jobs: Sequence[U]) -> None:
     deque(map_on_threads(lambda share: [*map(call, share)], shares), maxlen=0)
 
 
-def _threads_for(jobs: Sequence[object]) -> int:
-    return min(os.cpu_count() or 1, len(jobs), MOST_THREADS)
+def _threads_for(jobs: Iterable[object]) -> int:
+    count = len(jobs) if isinstance(jobs, Sized) else MOST_THREADS
+    return min(os.cpu_count() or 1, count, MOST_THREADS)
 
 
 def one_ahead(items: Iterator[T]) -> Iterator[T]:

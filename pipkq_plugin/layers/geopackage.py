@@ -17,7 +17,7 @@ from osgeo import gdal
 from qgis.PyQt.QtCore import QMetaType
 
 from ..core.arrays import Array, Floats, count_up, offsets
-from ..core.geometry import Geometry, PointGeometry
+from ..core.geometry import Geometry, LineGeometry, PointGeometry
 from ..core.progress import Progress
 from ..core.table import Column, Table
 from .fields import TYPES, cells_of, field_of
@@ -25,7 +25,7 @@ from .rtree import load_rtree, outward_boxes
 from .sqlite_rows import insert, on_table
 from .wkb import POINT, POINT_RECORD, has_bare_lines, lines_to_wkb, to_wkb
 
-ROWS_AT_ONCE = 50_000
+ROWS_AT_ONCE, VERTICES_AT_ONCE = 50_000, 200_000
 ROWS_SHARE = 0.7  # of the progress bar; the rest is the index's
 # A geometry is WKB after this header, whose flags say little-endian and, but for a point, that an
 # envelope follows: x least and most, then y.
@@ -79,9 +79,12 @@ def fill_geopackage(path: str, batches: Iterable[Table], progress: Progress) -> 
 
 def _in_slices(batches: Iterable[Table], progress: Progress) -> Iterator[Table]:
     for batch in batches:
-        for first in range(0, len(batch), ROWS_AT_ONCE):
+        step = ROWS_AT_ONCE
+        if isinstance(batch.geometry, LineGeometry) and len(batch.geometry.xy):
+            step = min(step, VERTICES_AT_ONCE * len(batch) // len(batch.geometry.xy) + 1)
+        for first in range(0, len(batch), step):
             progress.at(first / len(batch))
-            yield batch.take(slice(first, first + ROWS_AT_ONCE))
+            yield batch.take(slice(first, first + step))
 
 
 def _cells(column: Column) -> Array | list[Any]:

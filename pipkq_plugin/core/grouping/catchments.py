@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import numpy as np
 
@@ -16,6 +17,9 @@ from ..progress import Progress, map_on_threads, run_on_threads
 
 SAMPLE_STEP = 20_000_000  # micrometres between the points at which a road's owner is looked up
 MOST_SAMPLES = 3_000_000  # on longer networks the step grows, to bound the memory
+SIDE_BY_SIDE = 150_000  # segments up to which the areas of several keys fit in memory together
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -77,14 +81,24 @@ class Catchments:
     def draw(self, progress: Progress) -> Array:
         """Return, for each centre, the land whose people of its key join it."""
         keys, polygons = self.keys, np.full(len(self.keys), None)
-        for number, key in enumerate(self.diagrams):
-            part = progress.part(number / len(self.diagrams), (number + 1) / len(self.diagrams))
+
+        def draw_key(key: int, part: Progress) -> None:
             roads = self._stretches(key)
             # The centres of other keys need no borders between them.
             others = np.where(keys[roads.owner] == key, roads.owner, len(keys))
             areas = draw_areas(self.network, replace(roads, owner=others), part)
             own = areas.owner < len(keys)
             polygons[areas.owner[own]] = areas.polygons[own]
+
+        if self.network.segment_count <= SIDE_BY_SIDE:
+            _for_keys(
+                lambda key: draw_key(key, progress.muted), np.array([*self.diagrams]), progress
+            )
+            return polygons
+        for number, key in enumerate(self.diagrams):
+            draw_key(
+                key, progress.part(number / len(self.diagrams), (number + 1) / len(self.diagrams))
+            )
         return polygons
 
     def _stretches(self, key: int) -> Stretches:
@@ -101,12 +115,10 @@ class Catchments:
         return Stretches(low[first][owned], high[owned], group[first][owned], metres[owned])
 
 
-def _for_keys(
-    diagram_of: Callable[[int], Voronoi], keys: Ints, progress: Progress
-) -> dict[int, Voronoi]:
-    """Make the diagram of each key that is among `keys`, side by side."""
-    used, diagrams = np.unique(keys).tolist(), dict[int, Voronoi]()
-    for key, diagram in zip(used, map_on_threads(diagram_of, used), strict=True):
-        diagrams[key] = diagram
-        progress.at(len(diagrams) / len(used))
-    return diagrams
+def _for_keys(call: Callable[[int], T], keys: Ints, progress: Progress) -> dict[int, T]:
+    """Make a call for each key that is among `keys`, side by side."""
+    used, results = np.unique(keys).tolist(), dict[int, T]()
+    for key, result in zip(used, map_on_threads(call, used), strict=True):
+        results[key] = result
+        progress.at(len(results) / len(used))
+    return results

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.spatial import cKDTree
+from scipy.spatial.distance import cdist
 
 from ..arrays import (
     Array,
@@ -35,6 +36,7 @@ SPARE_OFFERS = 20  # sites tried beyond one for each centre, so that few centres
 OFFERS_A_SITE = 4  # the nearest offers from which a site could gain
 SITES_A_GROUP = 16  # enough to place a border between two groups
 FEWEST_SITES = 1000  # below this, merging people into sites saves no time
+FEW_CENTRES, FEW_PEOPLE = 130, 10_000  # up to which measuring to every centre beats the trees
 LEAF_SIZE = 8
 THREADS_FROM = 3000  # queries; fewer are done before the threads have started
 
@@ -148,6 +150,12 @@ def _nearest(people: People, centres: _Centres, ranks: list[int]) -> tuple[Float
 
 
 def _join(people: People, centres: _Centres) -> _Layout:
+    if len(centres.key) <= FEW_CENTRES and len(people.key) <= FEW_PEOPLE:
+        squares = cdist(people.space, centres.space, "sqeuclidean")
+        is_other = np.arange(people.key.max(initial=0) + 1)[:, None] != centres.key
+        squares *= np.where(is_other, OTHER_PRIORITY**2, 1.0).take(people.key, axis=0)
+        group = squares.argmin(axis=1)
+        return _Layout(centres, group, np.sqrt(squares[np.arange(len(group)), group]))
     trips, near = _nearest(people, centres, [1])
     own = trips[:, 0] <= trips[:, 1]
     return _Layout(centres, np.where(own, near[:, 0], near[:, 1]), np.minimum(*trips.T))

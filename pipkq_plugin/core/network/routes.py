@@ -5,21 +5,28 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 import numpy as np
-import shapely
 
 from .. import limits
 from ..arrays import (
+    XY,
+    Array,
     CostArray,
-    Geometries,
     Nodes,
     Rows,
+    Spots,
+    count_up,
+    distinct,
     expand,
     least_by,
     norms,
+    offsets,
+    order_of,
     pair_keys,
+    places_among,
     run_starts,
     sorted_set,
 )
+from ..geometry import LineGeometry
 from ..progress import SILENT, Progress
 from .graph import Graph
 from .search import Block, search
@@ -29,24 +36,48 @@ VERTICES_AT_ONCE = 400_000
 
 def draw_routes(
     graph: Graph, start: Nodes, end: Nodes, cost: CostArray, progress: Progress = SILENT
-) -> Geometries:
+) -> LineGeometry:
     """Return a line from each start node to its end node, which is known to be `cost` away."""
     straight = norms(graph.space_of(start) - graph.space_of(end))
     _check_size(int(straight.sum() / _spacing(graph)))
-    lines, vertices = np.empty(len(start), dtype=object), 0
+    rows, batches, vertices = [count_up(0)], [LineGeometry(np.empty((0, 2)), count_up(0))], 0
     for pairs, route, arc in walk_routes(graph, start, end, cost, progress):
-        backwards, edge = np.divmod(arc, len(graph.start))
-        near = np.where(backwards, graph.end[edge], graph.start[edge])
-        far = np.where(backwards, graph.start[edge], graph.end[edge])
-        # A route without a step is a line of no length at its node.
-        still = np.flatnonzero(np.bincount(route, minlength=len(pairs)) == 0)
-        spot, slot = graph.node_spot[start[pairs[still]]], np.searchsorted(route, still)
-        xy, stretch = graph.network.trace(np.insert(near, slot, spot), np.insert(far, slot, spot))
-        line = np.insert(route, slot, still)[stretch]
-        kept = ~run_starts(stretch) | run_starts(line)
-        _check_size(vertices := vertices + int(kept.sum()))
-        lines[pairs] = shapely.linestrings(xy[kept], indices=line[kept])
-    return lines
+        rows.append(pairs)
+        batches.append(_draw(graph, graph.node_spot[start[pairs]], route, arc))
+        _check_size(vertices := vertices + len(batches[-1].xy))
+    counts, row = np.concatenate([each.counts for each in batches]), np.concatenate(rows)
+    counts = counts[order_of(row)]
+    xy, first = np.empty((vertices, 2)), offsets(counts)
+    while batches:
+        line, step = expand((batch := batches.pop()).counts)
+        _as_pairs(xy)[first[rows.pop()].take(line) + step] = _as_pairs(batch.xy)
+    return LineGeometry(xy, counts)
+
+
+def _as_pairs(xy: XY) -> Array:
+    """View each vertex as one number, which numpy moves several times quicker than a row."""
+    return xy.view(np.complex128)[:, 0]
+
+
+def _draw(graph: Graph, start: Spots, route: Rows, arc: Rows) -> LineGeometry:
+    """Draw a batch of `walk_routes`, whose routes begin at `start`."""
+    # Routes share most of their arcs, so each arc is traced once.
+    sample, stretch = distinct(arc)
+    backwards, edge = np.divmod(arc[sample], len(graph.start))
+    near = np.where(backwards, graph.end[edge], graph.start[edge])
+    far = np.where(backwards, graph.start[edge], graph.end[edge])
+    # A route without a step is a line of no length at its node.
+    still = np.flatnonzero(np.bincount(route, minlength=len(start)) == 0)
+    xy, owner = graph.network.trace(np.append(near, start[still]), np.append(far, start[still]))
+    slot, first = np.searchsorted(route, still), offsets(np.bincount(owner))
+    stretch = np.insert(stretch, slot, len(sample) + count_up(len(still)))
+    route = np.insert(route, slot, still)
+    # Each stretch after a route's first starts at the vertex where the last one ended.
+    begin = first.take(stretch) + ~run_starts(route)
+    counts = first.take(stretch + 1) - begin
+    row, step = expand(counts)
+    in_route = np.add.reduceat(counts, np.flatnonzero(run_starts(route)))
+    return LineGeometry(xy.take(begin.take(row) + step, axis=0), in_route)
 
 
 def walk_routes(
@@ -83,7 +114,7 @@ def walk_routes(
                 arc = (arc + len(graph.start)) % (2 * len(graph.start))
             else:
                 route, arc = route[::-1], arc[::-1]
-            by_route = np.argsort(route, kind="stable")
+            by_route = order_of(route)
             yield pairs[some], route[by_route], arc[by_route]
             done += len(some)
 
@@ -111,7 +142,7 @@ class _Steps:
         route, tail, head = (np.concatenate(part) for part in zip(*steps, strict=True))
         tail, head = block.nodes[tail], block.nodes[head]
         if graph.states is None:
-            return route, self._cheapest[np.searchsorted(self._keys, pair_keys(tail, head))]
+            return route, self._cheapest[places_among(self._keys, pair_keys(tail, head))]
         state = tail - 2 * len(graph.node_spot)
         return route[state >= 0], graph.states.arc[state[state >= 0]]
 

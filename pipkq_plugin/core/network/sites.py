@@ -6,7 +6,7 @@ import numpy as np
 from scipy import ndimage
 from scipy.spatial import cKDTree
 
-from ..arrays import XY, Bools, Labels, Rows, Spots, distinct, expand, norms, pair_keys
+from ..arrays import BATCH, XY, Bools, Labels, Rows, Spots, distinct, expand, norms, pair_keys
 from ..progress import Progress
 from .network import Network
 from .sheet import Sheet
@@ -152,9 +152,8 @@ def _halve_crowded(
             rows = np.flatnonzero(long if first == first_new else long & fresh & ~crowded)
             for some in np.array_split(rows, len(rows) // 200_000 + 1):
                 progress.at()
-                gap, site = tree.query(
-                    middle[some], 3, distance_upper_bound=radius[some].max(initial=0), workers=-1
-                )
+                bound, workers = radius[some].max(initial=0), -1 if len(some) > BATCH else 1
+                gap, site = tree.query(middle[some], 3, distance_upper_bound=bound, workers=workers)
                 foreign = site_owner[first + np.minimum(site, tree.n - 1)] != owner[some, None]
                 crowded[some] |= (foreign & (gap < radius[some, None])).any(axis=1)
         if not crowded.any():

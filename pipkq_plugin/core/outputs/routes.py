@@ -10,7 +10,7 @@ from ..network.routes import draw_routes
 from ..progress import Progress
 from ..runs.outputs import LayerOutput
 from ..runs.parameters import Shape
-from ..table import Column, Crs, Table, shape_table
+from ..table import Column, Crs, Table
 
 ROUTES = LayerOutput(
     "ROUTES",
@@ -35,4 +35,4 @@ def routes_table(
     """Draw a route for each row of a ranking, in the direction of travel."""
     ends = placed.origin_node[ranking.origin], placed.place_node[ranking.place]
     start, end = ends[::-1] if from_place else ends
-    return shape_table(columns, draw_routes(placed.graph, start, end, ranking.cost, progress), crs)
+    return Table(columns, draw_routes(placed.graph, start, end, ranking.cost, progress), crs)

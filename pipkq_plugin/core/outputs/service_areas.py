@@ -10,6 +10,7 @@ import shapely
 from ..arrays import CostArray, Geometries, Labels, count_up
 from ..inputs.points import Points
 from ..planning.bands import Reach
+from ..progress import map_on_threads
 from ..runs.outputs import LayerOutput
 from ..runs.parameters import Shape
 from ..table import Crs, Table, reals, shape_table
@@ -58,12 +59,11 @@ def band_tables(
 
     drawn: list[tuple[Labels, Labels, Geometries]] = []
     vertices = 0
-    for place, reach in reaches:
+    reached = ((place, reach) for place, reach in reaches if len(reach.edge))
+    for place, (bands, shapes) in map_on_threads(lambda each: (each[0], draw(each[1])), reached):
         if vertices > VERTICES_A_BATCH:
             yield table()
             drawn, vertices = [], 0
-        if len(reach.edge):
-            bands, shapes = draw(reach)
-            drawn.append((np.full(len(bands), place, dtype=np.int64), bands, shapes))
-            vertices += int(shapely.get_num_coordinates(shapes).sum())
+        drawn.append((np.full(len(bands), place, dtype=np.int64), bands, shapes))
+        vertices += int(shapely.get_num_coordinates(shapes).sum())
     yield table()

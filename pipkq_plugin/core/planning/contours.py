@@ -7,6 +7,8 @@ crosses a side further on, so contours never meet, and the bands between them ar
 
 from __future__ import annotations
 
+import threading
+
 import numpy as np
 import shapely
 
@@ -35,8 +37,11 @@ OFF_ROAD = 0.5  # the share of the way to a point beyond the break that open lan
 CLEARANCE = 0.005  # the share of a side that is spent on keeping the contours off it and apart
 
 
-class Contours:
-    """Draws one reach after another on a mesh, touching only the points that each one reaches."""
+class Contours(threading.local):
+    """Draws one reach after another on a mesh, touching only the points that each one reaches.
+
+    Each thread that uses it gets tables of its own.
+    """
 
     def __init__(self, mesh: Mesh, breaks: CostArray) -> None:
         self._mesh, self._breaks = mesh, breaks

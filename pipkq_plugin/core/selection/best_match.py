@@ -2,20 +2,31 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass
+from functools import cached_property, partial
 
 import numpy as np
 
-from ..arrays import CostArray, Floats, Ints, Nodes, Rows, count_up, expand, place_in_run
+from ..arrays import (
+    Array,
+    CostArray,
+    Floats,
+    Ints,
+    Rows,
+    count_up,
+    expand,
+    place_in_run,
+)
 from ..grouping.groups import Chain
 from ..preferences.answers import DISTANCE
-from ..progress import Progress
-from .candidates import CROWDED, Candidates, Picks
-from .listing import NONE, list_unbeaten
+from ..progress import Progress, map_on_threads
+from .candidates import Candidates, Picks
+from .contest import Contest
+from .crowds import Criteria, Crowd
+from .listing import CONTENDERS, NONE, list_unbeaten
 from .match import Matcher
-from .thinning import thin, thin_spots
 from .tiers import tolerances
 
 # A group's tastes fit each member only roughly, so it must look through more places than one
@@ -23,33 +34,7 @@ from .tiers import tolerances
 WIDER_POOL = 2
 CELLS_AT_ONCE = 50_000  # groups times candidates: each item's values then stay in the cache
 MANY = 1000  # candidates, from which a group is worth a shortlist of its own
-CONTENDERS = 3  # times k: the best matches tried first, and the factor by which they then grow
-
-
-@dataclass(frozen=True)
-class _Crowd:
-    """The many places on some nodes, looked up once for all the groups that choose among them.
-
-    `at` is the row of `nodes` that holds each place. `merit` and `values` are (criteria, places).
-    """
-
-    nodes: Nodes
-    at: Rows
-    place: Rows
-    merit: Floats
-    values: Floats
-    _thinned: dict[tuple[int, ...], _Crowd] = field(default_factory=dict)
-
-    def worth_trying(self, criteria: list[int], k: int) -> _Crowd:
-        """Return the places that could be among the first k for a chain with these criteria."""
-        if len(self.place) < CROWDED * len(self.nodes) or not criteria:
-            return self
-        if (key := tuple(criteria)) not in self._thinned:
-            strength = self.merit[criteria].min(axis=0)
-            kept = thin_spots(self.values[criteria], strength, self.at, k)
-            merit, values = self.merit.take(kept, axis=1), self.values.take(kept, axis=1)
-            self._thinned[key] = _Crowd(self.nodes, self.at[kept], self.place[kept], merit, values)
-        return self._thinned[key]
+LISTS_AT_ONCE = 2000  # groups times k, whose shortlists are in memory together
 
 
 @dataclass(frozen=True)
@@ -64,30 +49,36 @@ class BestMatches:
     relaxation: float
 
     def picks(self, progress: Progress) -> Iterator[Picks]:
-        """Yield the picks of groups with few candidates by the table, and the others one by one."""
+        """Yield the picks of groups with few candidates by the table, and others' by shortlist."""
         sizes, done = self.batch.sizes, 0
         lengths = np.array([len(chain) for chain in self._full_chains], dtype=np.int64)
-        for rows in _alike(np.flatnonzero(sizes < MANY), lengths, sizes):
-            part = progress.part(done / len(sizes), (done + len(rows)) / len(sizes))
-            yield self._from_table(rows, part)
+        tables = [*_alike(np.flatnonzero(sizes < MANY), lengths, sizes)]
+        # A single table may be a long job, and so moves the bar itself.
+        part = progress.part(0, len(tables[0]) / len(sizes)) if len(tables) == 1 else progress.muted
+        listed = map_on_threads(lambda rows: self._from_table(rows, part), tables)
+        for rows, picks in zip(tables, listed, strict=True):
             done += len(rows)
-        crowd = None
-        for number, row in enumerate(np.flatnonzero(sizes >= MANY).tolist(), start=done):
-            own = slice(self.batch.first[row], self.batch.first[row + 1])
-            order = np.argsort(self.batch.node[own])
-            nodes, cost = self.batch.node[own][order], self.batch.cost[own][order]
-            if crowd is None or not np.array_equal(crowd.nodes, nodes):
-                crowd = self._crowd_on(nodes)
-            part = progress.part(number / len(sizes), (number + 1) / len(sizes))
-            chain = self._full_chains[row]
-            criteria = [n for n, item in enumerate(self.matcher.criteria) if item in chain]
-            yield self._from_crowd(row, crowd.worth_trying(criteria, self.k), cost, part)
+            progress.at(done / len(sizes))
+            yield picks
+        for rows, crowd in self._crowds(np.flatnonzero(sizes >= MANY)):
+            for some in np.array_split(
+                rows, min(len(rows) * self.k // LISTS_AT_ONCE + 1, len(rows))
+            ):
+                part = progress.part(done / len(sizes), (done + len(some)) / len(sizes))
+                yield from self._from_crowd(some, crowd, part)
+                done += len(some)
 
     @cached_property
     def _full_chains(self) -> list[Chain]:
         """The batch's chains. The trip always counts, so one without distance gets it last."""
         chains = (self.chains[group] for group in self.batch.groups.tolist())
         return [chain if DISTANCE in chain else (*chain, DISTANCE) for chain in chains]
+
+    @cached_property
+    def _widest_tolerance(self) -> Floats:
+        """Each criterion's tolerance in any chain is at most this, its own in the last place."""
+        spread = np.array([self.matcher.scales[item].spread for item in self.matcher.criteria])
+        return tolerances(np.stack([spread, spread]), self.relaxation)[-1] * (1 + 1e-9)
 
     def _tolerance(self, rows: Rows) -> Floats:
         """Return (items, rows), for rows of the batch whose chains are of one length."""
@@ -123,37 +114,62 @@ class BestMatches:
         cell = row, columns[row, rank]
         return Picks(group[row], place[cell], cost[cell], tier[row, rank])
 
-    def _crowd_on(self, nodes: Nodes) -> _Crowd:
-        at, place = self.batch.placed.places_at(nodes)
-        values = np.array([each[place] for each in self.matcher.criteria.values()])
-        values = np.where(np.isnan(values), np.inf, values)
-        return _Crowd(nodes, at, place, self.matcher.merits(place), values)
+    def _crowds(self, rows: Rows) -> Iterator[tuple[Rows, Crowd]]:
+        """Yield rows that share their nodes and criteria, with the places worth trying."""
+        batch, sets = self.batch, defaultdict[bytes, dict[Criteria, list[int]]](dict)
+        for row in rows.tolist():
+            nodes = np.sort(batch.node[batch.first[row] : batch.first[row + 1]]).astype(np.int64)
+            chain = self._full_chains[row]
+            criteria = tuple(n for n, item in enumerate(self.matcher.criteria) if item in chain)
+            sets[nodes.tobytes()].setdefault(criteria, []).append(row)
+        for key, by_criteria in sets.items():
+            crowd = Crowd.on(batch.placed, np.frombuffer(key, dtype=np.int64), self.matcher)
+            thinned = map_on_threads(partial(crowd.worth_trying, k=self.k), [*by_criteria])
+            yield from zip(map(np.array, by_criteria.values()), thinned, strict=True)
 
-    def _from_crowd(
-        self, row: int, crowd: _Crowd, node_cost: CostArray, progress: Progress
-    ) -> Picks:
-        """List from a shortlist of the best matches, with whichever others could beat them."""
-        group, k = self.batch.groups[row], min(self.k, len(crowd.place))
-        cost, tolerance = node_cost[crowd.at], self._tolerance(np.array([row]))
-        by_item = {**dict(zip(self.matcher.criteria, crowd.values, strict=True)), DISTANCE: cost}
+    def _from_crowd(self, rows: Rows, crowd: Crowd, progress: Progress) -> Iterator[Picks]:
+        """List the rows that have a closed shortlist together, and the others one by one."""
+        k, tolerance = min(self.k, len(crowd.place)), self._tolerance(rows)
+        closed: list[tuple[int, Rows, CostArray, Floats]] = []
+        for number, row in enumerate(rows.tolist()):
+            part = progress.part(number / len(rows), (number + 1) / len(rows))
+            contest = self._contest(row, crowd, tolerance[:, number])
+            if len(free := contest.closed_shortlist(k, self._widest_tolerance)):
+                closed.append((number, crowd.place[free], contest.cost[free], contest.table(free)))
+            else:
+                chosen, tier = contest.winners(k, part)
+                group = np.full(k, self.batch.groups[row])
+                yield Picks(group, crowd.place[chosen], contest.cost[chosen], tier)
+        sizes = np.array([len(each[1]) for each in closed], dtype=np.int64)
+        for some in _alike(count_up(len(closed)), np.zeros_like(sizes), sizes):
+            numbers, *lists = zip(*(closed[n] for n in some.tolist()), strict=True)
+            place, cost, values = map(_padded, lists)
+            values, slack = np.ascontiguousarray(values.swapaxes(0, 1)), tolerance[:, numbers]
+            columns, tier = list_unbeaten(values, slack, k, cost.shape[1], progress.part(1, 1))
+            cell, group = (
+                (count_up(len(some))[:, None], columns),
+                self.batch.groups[rows[[*numbers]]],
+            )
+            chosen = place[cell].ravel().astype(np.int64)
+            yield Picks(group.repeat(k), chosen, cost[cell].ravel(), tier.ravel())
+
+    def _contest(self, row: int, crowd: Crowd, tolerance: Floats) -> Contest:
+        batch, matcher = self.batch, self.matcher
+        own, group = slice(batch.first[row], batch.first[row + 1]), batch.groups[row]
+        node_cost = batch.cost[own][np.argsort(batch.node[own])]
+        cost = node_cost.take(crowd.at)
+        by_item = {**dict(zip(matcher.criteria, crowd.values, strict=True)), DISTANCE: cost}
+        match = matcher.match_one(group, crowd.merit, node_cost, crowd.at, self.reach[group])
         values = [by_item[item] for item in self._full_chains[row]]
-        match = self.matcher.match_one(group, crowd.merit, node_cost, crowd.at, self.reach[group])
-        kept = thin(values, k)
-        match, contenders = match if len(kept) == len(match) else match[kept], k
-        while True:
-            contenders = min(CONTENDERS * contenders, len(kept))
-            best = np.flatnonzero(match >= np.partition(match, -contenders)[-contenders])
-            order = np.lexsort((crowd.place[kept[best]], cost[kept[best]], -match[best]))
-            best, rivals = kept[best[order[:contenders]]], kept
-            # Theorem 9: a rival is dropped at the first item that rules it out for all of them.
-            for own, slack in zip(values, tolerance[:, 0], strict=True):
-                rivals = rivals[own[rivals] <= own[best].max() + slack]
-            shortlist = np.concatenate([best, np.setdiff1d(rivals, best, assume_unique=True)])
-            table = np.array([own[shortlist] for own in values])[:, None]
-            (columns,), (tier,) = list_unbeaten(table, tolerance, k, contenders, progress)
-            if columns[-1] != NONE:
-                chosen = shortlist[columns]
-                return Picks(np.full(k, group), crowd.place[chosen], cost[chosen], tier)
+        return Contest(crowd, cost, match, values, tolerance)
+
+
+def _padded(rows: Sequence[Array]) -> Floats:
+    """Stack arrays that differ in the length of their last axis. Spare cells are NaN."""
+    table = np.full((len(rows), *rows[0].shape[:-1], max(row.shape[-1] for row in rows)), np.nan)
+    for cells, row in zip(table, rows, strict=True):
+        cells[..., : row.shape[-1]] = row
+    return table
 
 
 def _alike(rows: Rows, length: Ints, size: Ints) -> Iterator[Rows]:

@@ -22,7 +22,9 @@ from ..arrays import (
     distinct,
     expand,
     offsets,
+    order_of,
     pair_keys,
+    runs_of,
 )
 from ..network.costs import Pairs, cheapest_targets, pair_costs
 from ..network.graph import arc_matrix
@@ -66,7 +68,8 @@ class Candidates:
 
     def costs_of_ranks(self, *ranks: int) -> CostArray:
         """Return (ranks, groups): the cost of the place of each rank from 1, or of the last."""
-        order = np.lexsort((self.cost, expand(np.diff(self.first))[0]))
+        order = np.argsort(self.cost)
+        order = order[order_of(runs_of(self.first)[order])]
         before = offsets(self.placed.counts[self.node[order]])
         wanted = before[self.first[:-1]] + np.minimum(self.sizes, np.array(ranks)[:, None])
         return self.cost[order[np.searchsorted(before, wanted) - 1]]
@@ -103,7 +106,7 @@ def cheapest_candidates(
         )
         counts = np.bincount(found.row, minlength=len(centres))
         row, place = expand(counts[centre])
-        pair = np.argsort(found.row, kind="stable")[offsets(counts)[centre[row]] + place]
+        pair = order_of(found.row)[offsets(counts)[centre[row]] + place]
         pairs = Pairs(row, found.node[pair], found.cost[pair])
         yield Candidates.of(placed, some, pairs), part.part(0.6, 1)
 

@@ -13,6 +13,7 @@ from ..arrays import Bools, Floats, Ints, Rows, count_up
 from ..progress import Progress
 
 NONE = -1
+CONTENDERS = 3  # times k: the best matches tried first, and the factor by which they then grow
 PAIRS_AT_ONCE = 250_000  # comparisons whose flags still fit in the processor's cache
 
 
@@ -32,7 +33,7 @@ def list_unbeaten(
     for first in range(0, values.shape[2], step):
         progress.at(0.8 * first / values.shape[2])
         some = values[:, :, first : first + step, None]
-        rivals += _beats(some, own[:, :, None], tolerance[:, :, None, None]).sum(axis=1)
+        rivals += beats(some, own[:, :, None], tolerance[:, :, None, None]).sum(axis=1)
 
     tier = np.ones(rivals.shape, dtype=np.int64)
     columns = np.full((len(groups), k), NONE, dtype=np.int64)
@@ -43,7 +44,7 @@ def list_unbeaten(
         if not found.any():
             break
         columns[found, rank] = first_free[1][found]
-        beaten = _beats(own[:, groups, first_free[1], None], own, tolerance[:, :, None])
+        beaten = beats(own[:, groups, first_free[1], None], own, tolerance[:, :, None])
         beaten &= found[:, None]
         rivals -= beaten
         rivals[first_free] = 1  # listed, and so never free again
@@ -52,7 +53,7 @@ def list_unbeaten(
     return columns, tier[groups[:, None], columns]
 
 
-def _beats(rival: Floats, own: Floats, tolerance: Floats) -> Bools:
+def beats(rival: Floats, own: Floats, tolerance: Floats) -> Bools:
     """Apply definition 14 along the first axis of arrays that broadcast together."""
     close, better = rival[-1] <= own[-1] + tolerance[-1], rival[-1] < own[-1]
     for theirs, ours, slack in zip(rival[-2::-1], own[-2::-1], tolerance[-2::-1], strict=True):

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from ..arrays import CostArray, Floats, Rows
+from ..arrays import CostArray, Floats, Rows, count_up
 from ..grouping.groups import Chain, Weights, weights_from_chains
 from ..preferences.answers import DISTANCE
 from .merit import Scale
@@ -18,6 +19,7 @@ LEAST_AVERSION = 0.08
 # More, times the square of the share of the weight that is on distance: those who put it first
 # stay close to home, and those for whom it is one wish among several hardly lose by it.
 DISTANCE_AVERSION = 0.6
+WORTH_ALL = 5  # the merits of all places are kept once a call wants one in so many
 DECIMALS = 9  # matches that agree this far are tied, whatever order their sums were taken in
 
 
@@ -57,14 +59,22 @@ class Matcher:
         merits = [self.scales[item].merit(values[place]) for item, values in self.criteria.items()]
         return np.reshape(merits, (len(merits), len(place)))
 
+    @cached_property
+    def _all_merits(self) -> Floats:
+        return self.merits(count_up(len(next(iter(self.criteria.values()), ()))))
+
     def match(self, group: Rows, place: Rows, cost: CostArray, reach: CostArray) -> Floats:
         """Return the match, from 0 to 1, of places at these costs. The arguments broadcast."""
-        used, row = np.unique(place, return_inverse=True)
+        if place.size * WORTH_ALL > len(next(iter(self.criteria.values()), ())):
+            table, row = self._all_merits, place
+        else:
+            used, row = np.unique(place, return_inverse=True)
+            table = self.merits(used)
         # Every place has full merit on distance. A group that minds it is thus less moved by the
         # criteria, as well as more averse to the trip.
         merit = self.shares[DISTANCE][group] + np.zeros(place.shape)
-        for item, merits in zip(self.criteria, self.merits(used), strict=True):
-            merit += self.shares[item][group] * merits[row.reshape(place.shape)]
+        for item, merits in zip(self.criteria, table, strict=True):
+            merit += self.shares[item][group] * merits.take(row.reshape(place.shape))
         return (merit / self._discount(group, cost / reach)).round(DECIMALS)
 
     def match_one(

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Floats, places_among
+from ..arrays import Floats, distinct
 
 SPREAD_FROM, SPREAD_TO = 0.05, 0.95  # quantiles, so that one absurd value does not set the spread
 
@@ -38,15 +38,17 @@ class Scale:
 
         A missing value sorts after all the others, and so has a merit of 0.
         """
-        return 1 - (self.share_better(values) + self.share_as_good(values)) / 2
+        sample, kind = distinct(values)  # in order, and so quick to look up
+        merit = 1 - (self.share_better(values[sample]) + self.share_as_good(values[sample])) / 2
+        return merit.take(kind)
 
     def share_better(self, values: Floats) -> Floats:
         """Return the share of places that are better than each value."""
-        return self._share(places_among(self.ordered, values, "left"))
+        return self._share(self.ordered.searchsorted(values, side="left"))
 
     def share_as_good(self, values: Floats) -> Floats:
         """Return the share of places that are better than each value, or equal to it."""
-        return self._share(places_among(self.ordered, values, "right"))
+        return self._share(self.ordered.searchsorted(values, side="right"))
 
     def _share(self, count: np.ndarray) -> Floats:
         return count / len(self.ordered) if len(self.ordered) else np.ones(count.shape)

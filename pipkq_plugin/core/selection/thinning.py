@@ -51,13 +51,15 @@ def thin_spots(values: Floats, strength: Floats, spot: Rows, k: int) -> Rows:
     kept, dominators = count_up(len(spot)), np.zeros(len(spot), dtype=np.int64)
     strong = np.argpartition(-strength, min(STRONGEST, len(spot)) - 1)[:STRONGEST]
     strong = strong[np.argsort(-strength[strong])]
+    # A place that is no worse on any item, and has another total, is better on some item.
+    total = np.nan_to_num(values, posinf=0, neginf=0).sum(axis=0)
+    table = rest = np.vstack([spot, total, values])
     for first in range(0, len(strong), STRONG_AT_ONCE):
-        some = strong[first : first + STRONG_AT_ONCE, None]
-        no_worse, better = spot[some] == spot[kept], np.zeros((len(some), len(kept)), dtype=bool)
-        for row in values:
-            own = row[kept]
-            no_worse &= row[some] <= own
-            better |= row[some] < own
-        dominators += (no_worse & better).sum(axis=0)
-        kept, dominators = kept[dominators < k], dominators[dominators < k]
+        some = table[:, strong[first : first + STRONG_AT_ONCE], None]
+        dominates = (some[0] == rest[0]) & (some[1] != rest[1])
+        for theirs, own in zip(some[2:], rest[2:], strict=True):
+            dominates &= theirs <= own
+        dominators += dominates.sum(axis=0, dtype=np.int8)
+        stays = np.flatnonzero(dominators < k)
+        kept, dominators, rest = kept.take(stays), dominators.take(stays), rest.take(stays, axis=1)
     return kept

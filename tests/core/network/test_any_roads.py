@@ -50,7 +50,7 @@ def test_nearest_routes_and_voronoi_agree(roads, rules, closures, tolerance, spo
     cost = voronoi.cost[placed.origin_node]
     assert ranking.cost == pytest.approx(cost[np.isfinite(cost)], abs=0.001)
     ends = placed.origin_node[ranking.origin], placed.place_node[ranking.place]
-    routes = draw_routes(placed.graph, *ends, ranking.cost)
+    routes = draw_routes(placed.graph, *ends, ranking.cost).shapes()
     assert shapely.length(routes) == pytest.approx(ranking.cost, abs=0.03)
     stretches = voronoi.stretches(70)
     areas = draw_areas(network, stretches)

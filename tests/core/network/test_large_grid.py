@@ -43,7 +43,7 @@ def test_nearest_places_and_their_routes(network):
     assert ranking.cost.tolist() == np.sort(blocks)[:, :3].ravel().tolist()
 
     ends = placed.origin_node[ranking.origin], placed.place_node[ranking.place]
-    lines = draw_routes(placed.graph, *ends, ranking.cost)
+    lines = draw_routes(placed.graph, *ends, ranking.cost).shapes()
     assert shapely.length(lines) == pytest.approx(100 * ranking.cost)
     for end, expected in ((0, origins[ranking.origin]), (-1, places[ranking.place])):
         assert shapely.get_coordinates(shapely.get_point(lines, end)) == pytest.approx(

@@ -60,7 +60,7 @@ def test_ranks_costs_and_owners_are_those_of_exact_sums(mix, any_search):
     _, cost = voronoi.at(attach(network, origins, 10, 0)[ranking.origin[first]])
     assert cost.tolist() == ranking.cost[first].tolist()
     ends = placed.origin_node[ranking.origin], placed.place_node[ranking.place]
-    routes = draw_routes(placed.graph, *ends, ranking.cost)
+    routes = draw_routes(placed.graph, *ends, ranking.cost).shapes()
     assert (
         shapely.get_coordinates(shapely.get_point(routes, -1)).tolist()
         == places[ranking.place].tolist()
@@ -78,7 +78,7 @@ def test_routes_are_refused_by_their_vertices_and_not_by_their_cost(monkeypatch)
     lines, rates = [[(0, -100), (0, 0)], zigzag, *(grid(4) + 1000)], [1e9, *[1] * 25]
     placed = place(drawn(lines, rates, rates, whole=True), [zigzag[-1]], [(0, -100)], 10, 0)
     ends = placed.origin_node, placed.place_node, np.array([1e9 + 1])
-    assert shapely.get_num_points(draw_routes(placed.graph, *ends)).tolist() == [401]
+    assert shapely.get_num_points(draw_routes(placed.graph, *ends).shapes()).tolist() == [401]
     monkeypatch.setattr(limits, "ROUTE_VERTICES", 400)
     with pytest.raises(PipkqError, match="401 vertices in ROUTES"):
         draw_routes(placed.graph, *ends)

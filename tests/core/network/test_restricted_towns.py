@@ -71,7 +71,7 @@ def test_nearest_places_and_routes(seed, backwards, any_search, monkeypatch):
     ends = placed.origin_node[ranking.origin], placed.place_node[ranking.place]
     start, end = ends[::-1] if backwards else ends
     assert pair_costs(placed.graph, start, end, np.inf, SILENT) == pytest.approx(ranking.cost)
-    lines = draw_routes(placed.graph, start, end, ranking.cost)
+    lines = draw_routes(placed.graph, start, end, ranking.cost).shapes()
     for side, nodes in ((0, start), (-1, end)):
         drawn = shapely.get_coordinates(shapely.get_point(lines, side))
         assert drawn == pytest.approx(network.xy_at(placed.graph.node_spot[nodes]), abs=1e-9)

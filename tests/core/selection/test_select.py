@@ -1,9 +1,19 @@
 """Stage 3 against brute force, and on streets where the sensible answer is plain."""
 
+from itertools import permutations
+
 import numpy as np
 import pytest
 
-from pipkq_plugin.core.selection import best_match, candidates, listing, select, thinning
+from pipkq_plugin.core.selection import (
+    best_match,
+    candidates,
+    contest,
+    crowds,
+    listing,
+    select,
+    thinning,
+)
 from pipkq_plugin.core.selection.select import Order, SelectionOptions, select_places
 from tests.core.network.support import drawn, place
 from tests.core.selection.town import NETWORK, Town, assert_same, rows_of
@@ -12,15 +22,17 @@ from tests.reference import selection as reference
 STREET = drawn([[(0, 0), (20_000, 0)]])
 
 
-@pytest.fixture(params=["at once", "in small batches", "as if crowded"])
+@pytest.fixture(params=["at once", "in small batches", "as if crowded", "as a long list"])
 def any_path(request, monkeypatch):
     if request.param == "in small batches":
         monkeypatch.setattr(candidates, "PAIRS_AT_ONCE", 30)
         monkeypatch.setattr(listing, "PAIRS_AT_ONCE", 30)
         monkeypatch.setattr(best_match, "CELLS_AT_ONCE", 50)
-    if request.param == "as if crowded":
+    if request.param == "as a long list":
+        monkeypatch.setattr(contest, "SHORT_LIST", 0)
+    if request.param in ("as if crowded", "as a long list"):
         monkeypatch.setattr(best_match, "MANY", 4)
-        monkeypatch.setattr(best_match, "CROWDED", 1)
+        monkeypatch.setattr(crowds, "CROWDED", 1)
         monkeypatch.setattr(thinning, "WORTHWHILE_K", 1)
         monkeypatch.setattr(thinning, "WORTHWHILE_SURPLUS", 1)
 
@@ -65,6 +77,24 @@ def test_tiers_of_the_whole_town_equal_brute_force(seed, order, any_path):
         costs = town.costs(centres[group])
         expected = reference.answer(costs, town.by_id, spread, chain, 6, 0.1, order)
         assert list(map(tuple, rows_of(found, group)[:, :3].tolist())) == expected
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_every_order_of_one_chain_gets_its_own_answer_from_places_on_one_spot(seed, monkeypatch):
+    monkeypatch.setattr(best_match, "MANY", 100)
+    random, count, names = np.random.default_rng(seed), 200, ("a", "b", "c")
+    criteria = {name: random.uniform(0, 20, count) for name in names}
+    chains = [*permutations(names)]
+    weights = {name: random.uniform(0.2, 2, len(chains)) for name in names}
+    placed = place(STREET, [(500, 0)] * count, [(0, 0)] * len(chains))
+    options = SelectionOptions(10, relaxation=0.5)
+    found = select_places(placed, criteria, np.zeros(6), chains, options, weights=weights)
+    by_id = {name: dict(enumerate(values.tolist())) for name, values in criteria.items()}
+    for group, chain in enumerate(chains):
+        own = {item: values[group] for item, values in weights.items()}
+        costs = dict.fromkeys(range(count), 500.0)
+        expected = reference.best_matches(costs, by_id, chain, own, 10, 5, 0.5, count)
+        assert_same(rows_of(found, group), expected)
 
 
 def first_on_the_street(metres, price, chain, radius=0.0):
