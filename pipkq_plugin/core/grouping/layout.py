@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.spatial import cKDTree
-from scipy.spatial.distance import cdist
 
 from ..arrays import (
     Array,
@@ -15,46 +14,36 @@ from ..arrays import (
     Labels,
     Metres,
     Rows,
-    Space,
     distinct,
     least_by,
     mean_by,
+    offsets,
+    order_of,
     place_in_run,
     sum_by,
 )
 from ..network.earth import Plane
-from ..progress import Progress, map_on_threads
-from .people import OTHER_PRIORITY, People
+from ..progress import Progress
+from .beelines import FAR, Centres, by_key
+from .people import People
 
-FAR = 1e8  # metres: further than any two points on Earth
 BATCH = 0.3  # of the light groups, dissolved in one round: their people may fill the others
+FAR_TOO_MANY = 1.5  # times the groups that the people could fill
 SMALLEST_BATCH = 0.02  # of all the groups, so that the last few do not take a round each
-SWAP_ROUNDS = 3, 30  # fewest and most
-SWAP_WORK = 62_000  # sites times rounds; with many groups a trial seldom wins as a whole
+MOST_SWAPS, SWAP_WORK = 30, 62_000  # rounds, and sites times rounds
+MANY_SITES = 12_000  # past which a trial seldom wins as a whole, and one round is tried
 SWAP_SHARE = 0.2  # of the centres, at most, in one round
 SPARE_OFFERS = 20  # sites tried beyond one for each centre, so that few centres have a choice too
 OFFERS_A_SITE = 4  # the nearest offers from which a site could gain
 SITES_A_GROUP = 16  # enough to place a border between two groups
-FEWEST_SITES = 1000  # below this, merging people into sites saves no time
-FEW_CENTRES, FEW_PEOPLE = 130, 10_000  # up to which measuring to every centre beats the trees
-LEAF_SIZE = 8
-THREADS_FROM = 3000  # queries; fewer are done before the threads have started
-
-
-@dataclass(frozen=True)
-class _Centres:
-    space: Space
-    key: Ints
-
-    def without(self, rows: Rows) -> _Centres:
-        return _Centres(np.delete(self.space, rows, axis=0), np.delete(self.key, rows))
+FEWEST_SITES = 500  # below this, merging people into sites saves little time
 
 
 @dataclass(frozen=True)
 class _Layout:
     """Centres, and for each site its group and its trip to that group's centre."""
 
-    centres: _Centres
+    centres: Centres
     group: Labels
     trip: Metres
 
@@ -99,7 +88,7 @@ def lay_out(
     best = _settle(sites, home, _centres_of(people, group), smallest, progress.part(0, 0.4))
     # Moving to the mean cannot take a centre past its neighbours, so some are also tried afresh.
     rng = np.random.default_rng(0)
-    rounds = int(np.clip(SWAP_WORK // len(home), *SWAP_ROUNDS))
+    rounds = 1 if len(home) > MANY_SITES else min(SWAP_WORK // len(home), MOST_SWAPS)
     for round_ in range(rounds):
         part = progress.part(0.4 + 0.6 * round_ / rounds, 0.4 + 0.6 * (round_ + 1) / rounds)
         offered = _swap(sites, best, smallest, np.inf if round_ % 2 else radius, rng)
@@ -109,63 +98,43 @@ def lay_out(
     return _join(people, best.centres).group
 
 
-def _by_key(space: Space, key: Ints) -> Floats:
-    """Set keys far apart, so that a search finds only those with the same key."""
-    return space + np.outer(key, (0, FAR, 0))
-
-
 def _pool(people: People, component: Labels, smallest: float) -> tuple[People, Ints]:
     """Merge close neighbours with one key into sites, several for each group that can be filled."""
     wanted = max(float(people.weight.sum()) / smallest * SITES_A_GROUP, FEWEST_SITES)
     # The tree halves its points again and again, so a power of two cuts its order into its boxes.
     runs = min(2 ** int(np.log2(wanted) + 0.5), len(people.key))
-    tree = cKDTree(np.round(_by_key(people.space, people.key), 1), leafsize=1)
-    sample, site = distinct(np.argsort(tree.indices) * runs // tree.n, people.key, component)
+    tree = cKDTree(np.round(by_key(people.space, people.key), 1), leafsize=1)
+    sample, site = distinct(order_of(tree.indices) * runs // tree.n, people.key, component)
     space = mean_by(site, people.space, people.weight, len(sample))
     weight = sum_by(site, people.weight, len(sample))
     return replace(people.take(sample), space=space, weight=weight), component[sample]
 
 
-def _centres_of(people: People, group: Labels) -> _Centres:
-    names, group = np.unique(group, return_inverse=True)
-    return _Centres(
-        mean_by(group, people.space, people.weight, len(names)),
-        people.commonest_keys(group, len(names)),
-    )
+def _centres_of(people: People, group: Labels) -> Centres:
+    number = offsets(np.bincount(group) > 0)
+    group, count = number[group], int(number[-1])
+    space = mean_by(group, people.space, people.weight, count)
+    return Centres(space, people.commonest_keys(group, count))
 
 
-def _nearest(people: People, centres: _Centres, ranks: list[int]) -> tuple[Floats, Ints]:
-    """Return trips to the nearest centres with each person's key, then to those with any key."""
-
-    def query(by_key: bool) -> tuple[Floats, Ints]:
-        spaces = (
-            _by_key(each.space, each.key) if by_key else each.space for each in (centres, people)
-        )
-        tree = cKDTree(next(spaces), LEAF_SIZE, balanced_tree=False)
-        return tree.query(next(spaces), ranks)
-
-    each = map_on_threads if len(people.key) > THREADS_FROM else map
-    (own_gap, own), (gap, near) = each(query, [True, False])
-    return np.hstack([own_gap, OTHER_PRIORITY * gap]), np.hstack([own, near])
-
-
-def _join(people: People, centres: _Centres) -> _Layout:
-    if len(centres.key) <= FEW_CENTRES and len(people.key) <= FEW_PEOPLE:
-        squares = cdist(people.space, centres.space, "sqeuclidean")
-        is_other = np.arange(people.key.max(initial=0) + 1)[:, None] != centres.key
-        squares *= np.where(is_other, OTHER_PRIORITY**2, 1.0).take(people.key, axis=0)
-        group = squares.argmin(axis=1)
-        return _Layout(centres, group, np.sqrt(squares[np.arange(len(group)), group]))
-    trips, near = _nearest(people, centres, [1])
-    own = trips[:, 0] <= trips[:, 1]
-    return _Layout(centres, np.where(own, near[:, 0], near[:, 1]), np.minimum(*trips.T))
+def _join(people: People, centres: Centres) -> _Layout:
+    return _Layout(centres, *centres.nearest(people))
 
 
 def _settle(
-    sites: People, home: Labels, centres: _Centres, smallest: float, progress: Progress
+    sites: People, home: Labels, centres: Centres, smallest: float, progress: Progress
 ) -> _Layout:
     """Move centres and dissolve batches of light groups until none is left."""
-    group, rounds = _join(sites, _centres_of(sites, _join(sites, centres).group)).group, 0
+    group, rounds = _join(sites, centres).group, 0
+    fillable = sites.weight.sum() / smallest
+    # While most groups are still to go, it is enough that the people of those that do move.
+    while len((centres := _centres_of(sites, group)).key) > FAR_TOO_MANY * fillable:
+        progress.at()
+        group = offsets(np.bincount(group) > 0)[group]
+        if not len(light := light_groups(sites.weight, group, home, smallest, BATCH)):
+            break
+        group = _rehoused(sites, group, centres, light)
+    group = _join(sites, centres).group
     while True:
         progress.at(rounds / (rounds + 10))
         layout = _join(sites, _centres_of(sites, group))
@@ -173,15 +142,22 @@ def _settle(
         light = light_groups(sites.weight, layout.group, home, smallest, BATCH, fewest)
         if not len(light):
             return layout
-        group, homeless = layout.group, np.isin(layout.group, light)
-        others = np.delete(np.arange(len(layout.centres.key)), light)
-        group[homeless] = others[_join(sites.take(homeless), layout.centres.without(light)).group]
+        group = _rehoused(sites, layout.group, layout.centres, light)
         rounds += 1
+
+
+def _rehoused(sites: People, group: Labels, centres: Centres, light: Rows) -> Labels:
+    """Return the groups once the sites of the `light` ones have joined the others."""
+    is_light = np.bincount(light, minlength=len(centres.key)) > 0
+    homeless, group = np.flatnonzero(is_light[group]), group.copy()
+    joined, _ = centres.without(light).nearest(sites.take(homeless))
+    group[homeless] = np.flatnonzero(~is_light)[joined]
+    return group
 
 
 def _swap(
     sites: People, layout: _Layout, smallest: float, far: float, rng: np.random.Generator
-) -> _Centres:
+) -> Centres:
     """Move a few of the least missed centres to the sites where they would save the most.
 
     A site that is further than `far` metres from its centre gets a new centre, and none is taken
@@ -194,7 +170,7 @@ def _swap(
     replacing = np.flatnonzero(layout.trip[new] <= far)
     new = np.delete(new, replacing[len(spare) :])
     kept = layout.centres.without(spare[: len(replacing)])
-    return _Centres(
+    return Centres(
         np.concatenate([kept.space, sites.space[new]]), np.concatenate([kept.key, sites.key[new]])
     )
 
@@ -207,7 +183,7 @@ def _promising_sites(
     burden = sites.weight * layout.trip + 1e-9
     draws = len(layout.centres.key) + SPARE_OFFERS
     offers = np.unique(rng.choice(len(burden), draws, p=burden / burden.sum()))
-    apart = _by_key(sites.space, sites.key)
+    apart = by_key(sites.space, sites.key)
     gap, offer = cKDTree(apart[offers]).query(apart, OFFERS_A_SITE)
     saving = np.maximum(layout.trip[:, None] - gap, 0)
 
@@ -225,8 +201,7 @@ def _promising_sites(
 def _least_missed(sites: People, layout: _Layout, rng: np.random.Generator) -> Rows:
     """Order the centres by the travel that losing each would add. One in each component stays."""
     count = len(layout.centres.key)
-    trips, near = _nearest(sites, layout.centres, [1, 2])
-    next_trip = np.where(near == layout.group[:, None], np.inf, trips).min(axis=1)
+    next_trip = layout.centres.next_trips(sites, layout.group)
     loss = sum_by(layout.group, sites.weight * (next_trip - layout.trip), count)
     component = np.rint(layout.centres.space[:, 0] / FAR).astype(np.int64)
     spare = np.delete(np.arange(count), least_by(component, -loss))
