@@ -153,6 +153,11 @@ class ShapeGeometry:
 Geometry: TypeAlias = PointGeometry | LineGeometry | MultiLineGeometry | ShapeGeometry
 
 
+def count_segments(geometry: Geometry) -> int:
+    """Count the straight pieces of the rows that are lines."""
+    return int(np.maximum(geometry.lines()[1] - 1, 0).sum())
+
+
 def join_geometry(batches: Sequence[Geometry]) -> Geometry:
     """Put batches of rows one after another."""
     points = [each for each in batches if isinstance(each, PointGeometry)]

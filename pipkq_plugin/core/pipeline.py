@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 from .arrays import Floats, Ints
 from .grouping.groups import Chain, GroupingOptions, Groups, Weights, cluster_users
@@ -92,7 +92,8 @@ def choose_places(
     """Run stage 3 from what a CLUSTERS layer holds, with the centres in space."""
     progress = progress.part(0, 1, "Stage 3: selecting places")
     spots, _ = query.snapper.attach(centres, progress.part(0, 0.02))
-    placed = PlacedGraph.build(query.snapper.network, query.place_spots, spots)
+    build = partial(PlacedGraph.build, query.snapper.network, query.place_spots, spots)
+    placed = progress.muted.await_call(build)
     if query.selection is None:
         return Choice(placed, rank_candidates(placed, [], {}, chains, {}, SelectionOptions()))
     part = progress.part(0.06, 1)

@@ -116,9 +116,14 @@ class Task(Generic[T]):
         return progress.wait_for(self.start())
 
 
-def map_on_threads(call: Callable[[U], T], jobs: Iterable[U]) -> Iterator[T]:
-    """Yield results in order, a few jobs ahead. It pays for calls that release the GIL."""
-    threads = _threads_for(jobs)
+def map_on_threads(
+    call: Callable[[U], T], jobs: Iterable[U], progress: Progress = SILENT
+) -> Iterator[T]:
+    """Yield results in order, a few jobs ahead. It pays for calls that release the GIL.
+
+    Cancel is heeded during the waits, and leaves the jobs that have started to end by themselves.
+    """
+    threads, waiting = _threads_for(jobs), progress.muted
     if threads < 2:
         yield from map(call, jobs)
         return
@@ -127,11 +132,11 @@ def map_on_threads(call: Callable[[U], T], jobs: Iterable[U]) -> Iterator[T]:
         for job in jobs:
             coming.append(pool.submit(call, job))
             if len(coming) > JOBS_AHEAD * threads:
-                yield coming.popleft().result()
+                yield waiting.wait_for(coming.popleft())
         while coming:
-            yield coming.popleft().result()
+            yield waiting.wait_for(coming.popleft())
     finally:
-        pool.shutdown(cancel_futures=True)
+        pool.shutdown(wait=False, cancel_futures=True)
 
 
 def run_on_threads(call: Callable[[U], object], jobs: Sequence[U]) -> None:

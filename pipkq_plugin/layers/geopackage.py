@@ -150,4 +150,6 @@ def _finish(
     present = np.flatnonzero(~np.isnan(boxes[:, 0]))
     if len(present):
         [(column,)] = database.execute("SELECT column_name FROM gpkg_geometry_columns")
-        load_rtree(database, f"rtree_{name}_{column}", present + 1, boxes[present], progress)
+        load_rtree(
+            database, f"rtree_{name}_{column}", present + 1, boxes.take(present, 0), progress
+        )

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core.arrays import Array, Floats, Ints, count_up
+from ..core.arrays import Array, Floats, Ints, count_up, order_of
 from ..core.progress import Progress
 from .sqlite_rows import insert, on_table
 
@@ -43,15 +43,17 @@ def load_rtree(
     for depth in range(len(ids) + 1):
         part = progress.part(0, 1) if depth == 0 else progress.part(1, 1)
         order, count = _tiled(boxes, capacity, part), max(-(-len(ids) // capacity), 1)
+        boxes = boxes.take(order, axis=0)
+        part.at()
         numbers = count_up(count) + (ROOT if count == 1 else next_node)
-        data = _nodes(ids[order], boxes[order], capacity, node_bytes, depth if count == 1 else 0)
+        data = _nodes(ids.take(order), boxes, capacity, node_bytes, depth if count == 1 else 0)
         insert(database, nodes, [numbers, data], part.part(0.3, 0.4))
         home = np.empty_like(ids)
         home[order] = np.repeat(numbers, capacity)[: len(ids)]
         insert(database, leaves if depth == 0 else parents, [ids, home], part.part(0.4, 1))
         if count == 1:
             return
-        starts, inner = np.arange(0, len(ids), capacity), boxes[order].T
+        starts, inner = np.arange(0, len(ids), capacity), boxes.T
         reducers = (np.minimum, np.maximum) * 2
         boxes = np.column_stack(
             [f.reduceat(side, starts) for f, side in zip(reducers, inner, strict=True)]
@@ -62,13 +64,21 @@ def load_rtree(
 def _tiled(boxes: Array, capacity: int, progress: Progress) -> Ints:
     """Order boxes in upright strips of whole nodes, each from south to north."""
     strip = capacity * math.ceil(math.sqrt(max(len(boxes), 1) / capacity))
-    order = np.argsort(boxes[:, 0] / 2 + boxes[:, 1] / 2)
-    north = (boxes[:, 2] / 2 + boxes[:, 3] / 2)[order]
+    order = progress.muted.await_call(
+        lambda: order_of(_as_integers(boxes[:, 0] / 2 + boxes[:, 1] / 2))
+    )
+    north = (boxes[:, 2] / 2 + boxes[:, 3] / 2).take(order)
     for first in range(0, len(order), strip):
         progress.at()
         some = slice(first, first + strip)
         order[some] = order[some][np.argsort(north[some])]
     return order
+
+
+def _as_integers(numbers: Array) -> Ints:
+    """Return integers that sort as 32-bit floats do, and several times quicker."""
+    bits: Ints = numbers.view(np.int32)
+    return bits ^ (bits >> 31 & 0x7FFFFFFF)  # below zero, the other bits count the wrong way
 
 
 def _nodes(ids: Ints, boxes: Array, capacity: int, node_bytes: int, depth: int) -> Array:

@@ -83,9 +83,9 @@ class Snapshot:
         return tuple(name for name in self.fields.names() if name != self._wkt_field)
 
     def read(
-        self, names: Sequence[str], narrowing: Narrowing, watch: Callable[[int], object]
+        self, names: Sequence[str], narrowing: Narrowing, watch: Callable[[Table], object]
     ) -> Table:
-        """Read some columns and the geometry. `watch` is told how many rows are kept so far."""
+        """Read some columns and the geometry. `watch` is shown each batch that is kept."""
         batches, kept, seen, limit = [], 0, 0, narrowing.limit
         with self._settings(), faults_of(self.provider) as faults:
             for batch in self._batches(names, narrowing):
@@ -94,7 +94,7 @@ class Snapshot:
                 kept += len(batches[-1])
                 if 0 < limit <= kept:
                     break
-                watch(kept)
+                watch(batches[-1])
         was_all = narrowing.asks_for_all(self.provider) and not 0 < limit <= kept
         is_whole = self._is_whole(seen, faults) if was_all else not faults
         if not is_whole:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,6 +14,7 @@ from qgis.core import (
     QgsVectorLayer,
 )
 
+from ..core.geometry import count_segments
 from ..core.parsing.values import quote
 from ..core.progress import SILENT, Progress
 from ..core.runs.parameters import Layer
@@ -100,9 +102,16 @@ class Source:
         if most > 0 and not 0 < narrowing.limit < most:
             narrowing = replace(narrowing, limit=most)
 
-        def watch(rows: int) -> None:
+        rows = segments = 0
+
+        def watch(batch: Table) -> None:
+            nonlocal rows, segments
+            rows += len(batch)
+            if self.parameter.most_segments() < math.inf and batch.geometry is not None:
+                segments += count_segments(batch.geometry)
             progress.at(rows / max(header.row_count, rows, 1))
             self.parameter.check_rows(rows)
+            self.parameter.check_segments(segments)
 
         try:
             table = self._rows.read(names, narrowing, watch)

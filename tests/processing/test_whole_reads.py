@@ -4,9 +4,16 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from qgis.core import QgsProcessingContext, QgsProcessingFeatureSourceDefinition, QgsVectorLayer
+from qgis.core import (
+    QgsFeature,
+    QgsGeometry,
+    QgsProcessingContext,
+    QgsProcessingFeatureSourceDefinition,
+    QgsVectorLayer,
+)
 
 from pipkq_plugin.core import limits
+from pipkq_plugin.layers import feature_loop
 from pipkq_plugin.layers.arrow_stream import ArrowSource
 from tests.processing.village import EAST, NORTH, cafes, new_project, people, query
 from tests.support import Log, opened, refusal, rows, run, save
@@ -113,3 +120,17 @@ def test_the_limit_holds_when_the_source_cannot_give_its_count(monkeypatch):
     monkeypatch.setattr(limits, "USERS", 59)
     assert "limit of 59" in refusal("exactquery", **query(USERS=narrowed), context=context)
     assert project.count() == 1
+
+
+def test_roads_past_the_limit_are_refused_before_the_rest_is_read(monkeypatch):
+    roads = QgsVectorLayer("LineString?crs=EPSG:3067", "roads", "memory")
+    features = [QgsFeature() for _ in range(50)]
+    for row, feature in enumerate(features):
+        feature.setGeometry(QgsGeometry.fromWkt(f"LINESTRING (0 {row}, 5 {row}, 9 {row})"))
+    roads.dataProvider().addFeatures(features)
+    batches, parse = [], feature_loop.from_wkb
+    monkeypatch.setattr(feature_loop, "FEATURES_AT_ONCE", 10)
+    monkeypatch.setattr(feature_loop, "from_wkb", lambda rows: batches.append(1) or parse(rows))
+    monkeypatch.setattr(limits, "SEGMENTS", 59)  # its 50 rows are within that, but not 3 batches
+    assert "more segments than the limit of 59" in refusal("voronoi", ROADS=roads, POIS=cafes())
+    assert len(batches) == 3

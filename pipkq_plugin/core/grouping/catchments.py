@@ -38,9 +38,9 @@ class Catchments:
     ) -> Catchments:
         """Map the roads around centres; one at `NOWHERE` attracts nobody."""
         present = spots != NOWHERE
-        graph = Graph.through(network, spots[present]).in_metres
+        graph = progress.muted.await_call(lambda: Graph.through(network, spots[present]).in_metres)
+        progress.muted.await_call(lambda: graph.tails)  # or each thread would work them out
         nodes = np.where(present, graph.node_at(spots), NOWHERE)
-        _ = graph.tails  # before the threads would each work them out
 
         def diagram_of(key: int) -> Voronoi:
             return Voronoi.around(graph, np.where(keys == key, nodes, NOWHERE), progress.muted)
@@ -118,7 +118,7 @@ class Catchments:
 def _for_keys(call: Callable[[int], T], keys: Ints, progress: Progress) -> dict[int, T]:
     """Make a call for each key that is among `keys`, side by side."""
     used, results = np.unique(keys).tolist(), dict[int, T]()
-    for key, result in zip(used, map_on_threads(call, used), strict=True):
+    for key, result in zip(used, map_on_threads(call, used, progress), strict=True):
         results[key] = result
         progress.at(len(results) / len(used))
     return results

@@ -91,8 +91,9 @@ def group_people(
     # A fixed order keeps sums, and so every later tie, the same however the rows came.
     order = np.lexsort((people.weight, *people.space.T, people.key, people.spot))
     people = people.take(order)
-    graph = Graph.through(snapper.network, people.spot).in_metres
+    graph = progress.muted.await_call(lambda: Graph.through(snapper.network, people.spot).in_metres)
     group = seed_groups(graph, people, phi, options.radius, progress.part(0, 0.4))
+    del graph
     group = dissolve_groups(
         snapper,
         people,

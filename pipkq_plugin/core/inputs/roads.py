@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -33,6 +33,7 @@ ROADS: Layer = Layer(
     "ends on another, and never at a bare crossing.",
     shapes=(Shape.LINE,),
     most_rows=lambda: limits.SEGMENTS,
+    most_segments=lambda: limits.SEGMENTS,
     more_columns=lambda request: wanted_columns(request.header(ROADS).names, _options(request)),
 )
 MODE = Choice(
@@ -218,18 +219,20 @@ class RoadNetwork:
 
 def load_network(request: Request, progress: Progress) -> RoadNetwork:
     """Build the network, unless the request came with one."""
-    built = request.prepared.get(ROADS.id)
-    if built is None:
-        progress = progress.part(0, 1, "Building the network")
-        built = network_of(load_lines(request, progress), request, progress)
+    built: RoadNetwork | None = request.prepared.get(ROADS.id)
+    if built is not None:
+        _check_private_size(request, lambda: built.network.segment_count)
+        return built
+    progress = progress.part(0, 1, "Building the network")
+    lines = load_lines(request, progress)
+    _check_private_size(request, lines.open_segments)
+    return network_of(lines, request, progress)
+
+
+def _check_private_size(request: Request, count: Callable[[], int]) -> None:
     if request.job.protects is not None:
-        limits.check(
-            built.network.segment_count,
-            limits.PRIVATE_SEGMENTS,
-            "segments in ROADS for a private run",
-            "Clip the roads.",
-        )
-    return built
+        what = "segments in ROADS for a private run"
+        limits.check(count(), limits.PRIVATE_SEGMENTS, what, "Clip the roads.")
 
 
 def load_lines(request: Request, log: Progress) -> RoadLines:

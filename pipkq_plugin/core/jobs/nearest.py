@@ -53,7 +53,9 @@ def run(request: Request, progress: Progress) -> Results:
         network.network.forget_indexes()
 
     part = progress.part(0.55, 1, "Searching")
-    placed = PlacedGraph.build(network.network, poi_spots, home_spots)
+    placed = part.muted.await_call(
+        lambda: PlacedGraph.build(network.network, poi_spots, home_spots)
+    )
     ranking = nearest_places(
         placed, request[K], max_cost(request), from_place=from_place, progress=part
     )

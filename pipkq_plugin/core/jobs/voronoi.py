@@ -8,7 +8,7 @@ from ..inputs import places, roads
 from ..inputs.trips import MAX_COST, TRAVEL, max_cost, starts_at_place
 from ..network.network import NOWHERE
 from ..network.places import PlacedGraph
-from ..network.voronoi import Voronoi
+from ..network.voronoi import Stretches, Voronoi
 from ..outputs.unmatched import UNMATCHED, unmatched_maker
 from ..outputs.voronoi import VORONOI, VORONOI_AREAS, Partition, voronoi_makers
 from ..progress import Progress
@@ -23,11 +23,13 @@ def run(request: Request, progress: Progress) -> Results:
     left_out = network.left_out(progress)
     pois, spots, _ = places.load_places(request, network.snapper, left_out, progress.part(0.6, 0.8))
 
-    progress.part(0.8, 1, "Searching")
-    placed = PlacedGraph.build(network.network, spots, spots[:0])
-    graph = placed.graph.reversed if starts_at_place(request) else placed.graph
-    voronoi = Voronoi.around(graph, placed.place_node)
-    stretches = voronoi.stretches(max_cost(request))
+    def search() -> tuple[PlacedGraph, Voronoi, Stretches]:
+        placed = PlacedGraph.build(network.network, spots, spots[:0])
+        graph = placed.graph.reversed if starts_at_place(request) else placed.graph
+        voronoi = Voronoi.around(graph, placed.place_node, progress.muted)
+        return placed, voronoi, voronoi.stretches(max_cost(request))
+
+    placed, voronoi, stretches = progress.part(0.8, 1, "Searching").await_call(search)
     roadless = (spots != NOWHERE) & (np.bincount(stretches.owner, minlength=len(spots)) == 0)
     shadowed = voronoi.owner[placed.place_node] != np.arange(len(spots))
     left_out.add(pois.points.take(roadless & shadowed), "shares its spot with a place of lower id")

@@ -60,7 +60,7 @@ def cheapest_targets(
     if not (len(sources) and len(targets)):
         return Pairs(sources[:0], sources[:0], np.empty(0))
     # Rows that reach each other for free are one zone, with one search and one column for them all.
-    matrix, zone = _merge_free(graph)
+    matrix, zone = progress.muted.await_call(lambda: _merge_free(graph))
     sample, search_of = distinct(zone[sources])
     rank = count_up(len(targets)) if precedence is None else precedence[targets]
     order = np.argsort(pair_keys(zone[graph.arrival(targets)], rank))
@@ -77,10 +77,12 @@ def cheapest_targets(
 
     find_best(best, matrix, zone[sources[sample]], sources[sample], targets, ends, progress)
     row, end, cost = (np.concatenate(column) for column in zip(*best.found, strict=True))
+    progress.at(1)
 
     if precedence is not None:
         targets, ends = (each[place_in_run(ends) < k] for each in (targets, ends))
     pair, target = _members(ends, end, matrix.shape[0])
+    progress.at(1)
     pair_of, source = _members(search_of, row[pair], len(sample))
     return Pairs(source, targets[target[pair_of]], cost[pair[pair_of]])
 

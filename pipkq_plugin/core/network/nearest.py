@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints, distinct, expand, offsets, order_of, place_in_run
 from ..progress import SILENT, Progress
-from .costs import cheapest_targets
+from .costs import Pairs, cheapest_targets
 from .network import NOWHERE
 from .places import PlacedGraph
 
@@ -37,11 +37,16 @@ def nearest_places(
     sources, source_of = np.unique(placed.origin_node[origins], return_inverse=True)
     lowest_id = np.append(placed.places, 0)[placed.first[:-1]]
     pairs = cheapest_targets(graph, sources, placed.counts, k, max_cost, progress, lowest_id)
+    return progress.part(1, 1).await_call(lambda: _rank(placed, pairs, origins, source_of, k))
+
+
+def _rank(placed: PlacedGraph, pairs: Pairs, origins: Ints, source_of: Ints, k: int) -> Ranking:
+    """Give each origin the first `k` places of its source, which is a row of the pairs."""
     pair, place = placed.places_at(pairs.node, most=k)
     source, cost = pairs.row[pair], pairs.cost[pair]
-    order = progress.part(1, 1).await_call(lambda: _by_source(source, cost, place))
-    order = order[place_in_run(source[order]) < k]
-    counts = np.bincount(source[order], minlength=len(sources))
+    order = _by_source(source, cost, place)
+    order = order.compress(place_in_run(source[order]) < k)
+    counts = np.bincount(source[order], minlength=source_of.max(initial=-1) + 1)
     origin, rank = expand(counts[source_of])
     rows = order[offsets(counts)[source_of[origin]] + rank]
     return Ranking(origins[origin], rank + 1, place[rows], cost[rows])

@@ -156,6 +156,7 @@ def _split(area: Area, fan_out: int, progress: Progress) -> list[Area]:
     """Share the sources, which are in spatial order, among areas that hold all they can reach."""
     shares = np.array_split(np.arange(len(area.rows)), fan_out)
     matrix = without_dead_ends(area.matrix, area.targets) if fan_out > 2 else area.matrix
+    progress.at()
     # Each share gets a root with an arc to each of its sources. A source with a shorter limit
     # starts later, so one search from the root finds the union of their reaches.
     size, limit = matrix.shape[0], area.limits.max()

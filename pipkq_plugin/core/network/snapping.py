@@ -31,7 +31,8 @@ class Snapper:
         than any other. A point that is on a road without stopping stays there.
         """
         network, reach = self.network, self.point_tolerance
-        spot, gap = network.sound_index.nearest(space, reach, progress)
+        index = progress.muted.await_call(lambda: network.sound_index)
+        spot, gap = index.nearest(space, reach, progress)
         penalty = np.zeros(len(space))
 
         def consider(index: RoadIndex, rows: Rows, limit: float, extra: float) -> None:
@@ -41,7 +42,12 @@ class Snapper:
             spot[rows], gap[rows], penalty[rows] = other[better], step[better], extra
 
         if len(far := np.flatnonzero(gap > self.fragment_distance)):
-            consider(network.fragment_index, far, reach, self.fragment_distance)
+            consider(
+                progress.muted.await_call(lambda: network.fragment_index),
+                far,
+                reach,
+                self.fragment_distance,
+            )
         if network.no_stopping is not None:
             consider(network.through_index, far, reach, self.fragment_distance)
             consider(network.through_index, np.flatnonzero(gap), min(ON_THE_ROAD, reach), 0)

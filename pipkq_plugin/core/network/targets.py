@@ -208,8 +208,9 @@ def find_best(
 
 def _rank_by_tile(best: Best, whole: Area, rounds: int, progress: Progress) -> Rows:
     """Take rounds on tiles, which fit the processor's cache. Return the searches that are left."""
-    tiles, left, done = [*whole.tiles(NODES_A_TILE, progress.part(0, 0))], [whole.rows[:0]], 0
-    ranked = map_on_threads(lambda tile: best.take_rounds(tile, rounds, progress.muted), tiles)
+    aside, left, done = progress.muted, [whole.rows[:0]], 0
+    tiles = aside.await_call(lambda: [*whole.tiles(NODES_A_TILE, aside)])
+    ranked = map_on_threads(lambda tile: best.take_rounds(tile, rounds, aside), tiles, progress)
     for tile, rows in zip(tiles, ranked, strict=True):
         left.append(rows)
         done += len(tile.rows)

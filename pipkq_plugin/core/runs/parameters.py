@@ -88,8 +88,8 @@ class Layer(Parameter[Table]):
     ----------
     shapes
         The geometry that it may have. With `Shape.NONE`, any table will do.
-    most_rows
-        Gives the limit on its rows.
+    most_rows, most_segments
+        Give the limits on its rows, and on the segments of its lines.
     is_published
         Whether outputs show its rows' positions or cells as they are.
     as_text
@@ -106,6 +106,7 @@ class Layer(Parameter[Table]):
     optional: bool = False
     holds: Holds = Holds.PUBLIC_DATA
     most_rows: Callable[[], int]
+    most_segments: Callable[[], float] = lambda: math.inf
     is_published: bool = False
     as_text: bool = False
     more_columns: Callable[[Request], Iterable[str]] = lambda _: ()
@@ -117,6 +118,14 @@ class Layer(Parameter[Table]):
             raise self.error(
                 f"the layer has more rows than the limit of {self.most_rows():,}. Filter it, or "
                 "split it by area."
+            )
+
+    def check_segments(self, count: int) -> None:
+        """Refuse lines with too many segments, of which `count` have been read so far."""
+        if count > self.most_segments():
+            raise self.error(
+                f"the layer has more segments than the limit of {self.most_segments():,}. Clip or "
+                "simplify it."
             )
 
 
