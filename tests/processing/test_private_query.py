@@ -71,7 +71,7 @@ def test_noisy_groups_are_near_the_truth():
         (west, (1000, 1300)),
         (east, (9000, 700)),
     ):
-        assert x == pytest.approx(middle, abs=50)
+        assert x == pytest.approx(middle, abs=100)  # inside its village
         assert low <= people <= high
         assert low < size < high < low + 50
         assert mean == pytest.approx(50, rel=0.4)

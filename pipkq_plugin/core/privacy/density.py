@@ -2,40 +2,57 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 from scipy.sparse import coo_array
 from scipy.spatial import cKDTree
 from scipy.special import gammaincinv
 
-from ..arrays import Floats, sorted_set
+from ..arrays import Floats, Ints, sorted_set
 from ..network.network import Network
 from ..network.voronoi import Stretches
 from ..progress import Progress
-from .estimate import Counts, Estimates, blend, denoise_counts, guess_from_neighbours, nearness
+from .estimate import (
+    Counts,
+    Estimates,
+    Flat,
+    blend,
+    denoise_counts,
+    empty_land,
+    guess_from_neighbours,
+)
 from .gate import Gate, NoisyTable
 from .headcount import Headcount
 from .records import Records
-from .regions import Atoms, Parts
+from .regions import Atoms, Bundles, Parts
+from .trend import fit_trend
 
 # Atoms must be far shorter than the cells where people are densest.
 ATOMS_A_SCALE, FEWEST_ATOMS, MOST_ATOMS = 10, 20_000, 80_000
-REGION_SCALES = 8.0  # people a region, in noise scales
-FEWEST_REGIONS, MOST_REGIONS, MOST_CELLS = 4, 4000, 20_000
+FEWEST_PARTS, MOST_PARTS = 4, 20_000
 # A zone's error is the noise of its cells, plus the doubt over those that its border cuts. The sum
 # is least when a cell's people grow as about the cube root of all the people, and of their density.
-CELL_SCALES, AT_SCALES, GROWTH = 8.0, 9000, 0.35  # so many a cell, at so many in all
-DENSITY_POWER = 0.8
-BACKGROUND = 0.02  # of the mean density: gives a few cells even to roads that seem empty
-ROAD_ROUNDS = 2
-SMOOTHING_CELLS = 5
+CELL_SCALES, AT_SCALES, GROWTH = 6.5, 9000, 0.35  # so many a cell, at so many in all
+DENSITY_POWER = 0.75
+BACKGROUND = 0.05  # of the mean density: gives a few cells even to roads that seem empty
+# Enough to cut a part compactly, and to show how its people lie.
+BUNDLES_A_PART, FEWEST_BUNDLES = 16, 12_000
+# The cores that cells are regrown from. The first is one point, since straight cuts cross rivers.
+ROUGH_BORDERS, FINE_BORDERS = (0.0,), (0.0, 0.6, 0.6)
+STEEPEST = 3  # in logs: how far the trend may carry a road from its cell's middle
+# A road's density rests on so many cells, with weights that fall to a half at about a third of the
+# way to the next ones.
+SMOOTHING_CELLS, SMOOTHING_WIDTH, SMOOTHING_FALL = 7, 0.7, 4
 SMOOTHING_POWER = 0.4  # a mean below the arithmetic one keeps people out of empty land
 LEAST_LUMPINESS = 0.05
 INNER_LUMPS = 0.3  # the part of the lumpiness between cells that is also found within one
 NOBODY_AT_ALL = 1e-3  # people: stands for an empty table, so that shares stay defined
 TAILS, NINE_IN_TEN = (0.04, 0.96), 1.75  # the second is the same in standard deviations
+SHAPES = np.geomspace(1e-4, 1e12, 1000)  # of gamma distributions, whose tails are slow to find
 
 
 @dataclass(frozen=True)
@@ -61,12 +78,12 @@ class Density:
     table: NoisyTable
     lumpiness: float
 
-    @property
+    @cached_property
     def by_cell(self) -> Counts:
         """The people in each cell."""
         return np.bincount(self.cell, self.people)
 
-    @property
+    @cached_property
     def share_of_cell(self) -> Floats:
         """Each atom's share of its cell's people; of its roads, if the cell seems empty."""
         return _within(self.cell, self.people + 1e-12 * self.atoms.exposure)
@@ -109,11 +126,13 @@ def map_density(
     shares: tuple[Fraction, Fraction],
     network: Network,
     heads: Headcount,
+    borders: Sequence[float],
     progress: Progress,
 ) -> Density:
     """Count people in regions of equal road length, then in cells that are small where they live.
 
-    `shares` are those of the two tables.
+    `shares` are those of the two tables. `borders` is `ROUGH_BORDERS` or `FINE_BORDERS`, which
+    takes three times as long.
     """
     region_scale, cell_scale = (float(1 / (gate.epsilon * share)) for share in shares)
     wanted = np.clip(ATOMS_A_SCALE * heads.placed / cell_scale, FEWEST_ATOMS, MOST_ATOMS)
@@ -124,22 +143,17 @@ def map_density(
         cells = int(parts.max()) + 1
         return gate.count(name, share, cells, lambda each: (atoms.part_at(parts, each.spot), 1))
 
-    wanted = np.clip(heads.placed / region_scale / REGION_SCALES, FEWEST_REGIONS, MOST_REGIONS)
-    region = atoms.split(int(wanted), exposure, progress.part(0, 0.25))
+    bundles, region = _cut(atoms, exposure, heads.placed / region_scale, progress.part(0, 0.2))
     regions = count("People in each region", shares[0], region)
     total, total_variance = _total((heads.placed, heads.variance), regions)
-    rough = _summing_to(_estimate(atoms, region, regions).people, total, exposure)
+    rough = _summing_to(_estimate(bundles, region, regions).people, total, exposure)
 
-    scales = max(total / cell_scale, 1.0)
-    wanted = np.clip(scales / (CELL_SCALES * (scales / AT_SCALES) ** GROWTH), 1, MOST_CELLS)
     weight = exposure * (rough / exposure + BACKGROUND * total / exposure.sum()) ** DENSITY_POWER
-    cell = atoms.split(int(wanted), weight, progress.part(0.3, 0.6))
-    for _ in range(ROAD_ROUNDS):
-        progress.at(0.7)
-        cell = atoms.follow_roads(cell, weight)
+    bundles, cell = _cut(atoms, weight, total / cell_scale, progress.part(0.3, 0.5))
+    cell = bundles.follow_roads(cell, borders, progress.part(0.5, 0.8))
     cells = count("People in each cell", shares[1], cell)
     progress.at(0.85)
-    fine = _estimate(atoms, cell, cells, np.bincount(cell, rough))
+    fine = _estimate(bundles, cell, cells)
 
     # What a region's count still disagrees by goes mostly to the cells that are least certain.
     doubt = fine.variance[cell] * fine.share_of_cell
@@ -148,6 +162,15 @@ def map_density(
     people = np.maximum(fine.people + (fine.people > 0) * doubt * step[region], 0)
     people = _summing_to(people, _total((total, total_variance), cells)[0], rough)
     return replace(fine, people=people)
+
+
+def _cut(atoms: Atoms, weight: Floats, scales: float, progress: Progress) -> tuple[Bundles, Parts]:
+    """Cut the roads into parts of equal weight, for people who come to so many noise scales."""
+    scales = max(scales, 1.0)
+    wanted = scales / (CELL_SCALES * (scales / AT_SCALES) ** GROWTH)
+    count = int(np.clip(wanted, FEWEST_PARTS, MOST_PARTS))
+    bundles = Bundles.of(atoms, weight, max(BUNDLES_A_PART * count, FEWEST_BUNDLES))
+    return bundles, bundles.split(count, progress)
 
 
 def _total(before: tuple[float, float], table: NoisyTable) -> tuple[float, float]:
@@ -167,29 +190,47 @@ def _within(parts: Parts, weight: Floats) -> Floats:
     return weight / np.bincount(parts, weight)[parts]
 
 
-def _estimate(atoms: Atoms, parts: Parts, table: NoisyTable, *guesses: Counts) -> Density:
+def _estimate(bundles: Bundles, parts: Parts, table: NoisyTable) -> Density:
     """Denoise one table, and spread each count over its roads, leaning towards busy neighbours."""
-    noisy, noise, exposure = table.values.astype(float), float(table.variance[0]), atoms.exposure
-    road, middle = np.bincount(parts, exposure), atoms.middles(parts, exposure)
-    expected = guess_from_neighbours(noisy, noise, road, middle, *guesses)
-    people, variance = denoise_counts(noisy, expected, noise)
+    atoms, noisy, noise = bundles.atoms, table.values.astype(float), float(table.variance[0])
+    road, middle = np.bincount(parts, atoms.exposure), atoms.middles(parts, atoms.exposure)
+    trend = fit_trend(noisy, noise, road, middle)
+    even = road * max(float(noisy.sum()), NOBODY_AT_ALL) / road.sum()
+    expected = guess_from_neighbours(noisy, noise, trend.from_others, middle, even)
+    people, variance, mean = denoise_counts(noisy, expected, noise)
+    people[empty_land(noisy, expected, noise)] = 0
     unexplained = ((noisy - expected) ** 2 - noise - expected).sum()
     lumpiness = float(np.clip(unexplained / ((expected**2).sum() + 1e-9), LEAST_LUMPINESS, 1))
 
-    nearest = min(SMOOTHING_CELLS, len(people))
-    gap, near = cKDTree(middle).query(atoms.flat, list(range(1, nearest + 1)))
-    weight, rate = nearness(gap, nearest // 2), (people / road + 1e-12) ** SMOOTHING_POWER
-    smooth = ((weight * rate[near]).sum(axis=1) / weight.sum(axis=1)) ** (1 / SMOOTHING_POWER)
-    on_atoms = people[parts] * _within(parts, exposure * smooth)
+    # Chance in one cell says nothing of the next, so the lumps are those of the cells' means.
+    flat, own = bundles.flat, parts.take(bundles.sample)
+    lumps = _between(flat, own, middle, mean / trend.people)
+    rise = np.einsum("ij,ij->i", flat - middle[own], trend.slope[own])
+    rate = lumps * (trend.people / road)[own] * np.exp(np.clip(rise, -STEEPEST, STEEPEST))
+    on_atoms = people.take(parts) * _within(parts, atoms.exposure * rate.take(bundles.of_atom))
     return Density(atoms, on_atoms, parts, variance, table, lumpiness)
+
+
+def _between(flat: Flat, own: Ints, middle: Flat, values: Floats) -> Floats:
+    """Interpolate the parts' values at points, from each one's `own` part and those beside it."""
+    nearest = min(SMOOTHING_CELLS, len(middle))
+    gap, near = cKDTree(middle).query(middle, list(range(1, nearest + 1)))
+    width, near = SMOOTHING_WIDTH * gap[own, nearest // 2] + 1, near.T.take(own, axis=1)
+    x, y = (
+        (ours - theirs.take(near)) / width for ours, theirs in zip(flat.T, middle.T, strict=True)
+    )
+    weight, softened = (1 + x * x + y * y) ** -SMOOTHING_FALL, (values + 1e-12) ** SMOOTHING_POWER
+    return np.average(softened.take(near), 0, weight) ** (1 / SMOOTHING_POWER)
 
 
 def _whole_people(mean: Counts, variance: Floats) -> Estimates:
     """Take intervals from gamma distributions, which are skewed as small counts are."""
     # Half a person is added and taken off again, so that a mean of none still has an upper tail.
     shifted, variance = mean + 0.5, variance + 1e-6
+    shape = np.log(shifted**2 / variance)
     low, high = (
-        gammaincinv(shifted**2 / variance, tail) * variance / shifted - 0.5 for tail in TAILS
+        shifted * np.interp(shape, np.log(SHAPES), gammaincinv(SHAPES, tail) / SHAPES) - 0.5
+        for tail in TAILS
     )
     ends = np.clip(low, 0, mean), np.maximum(high, mean)
     return Estimates(np.rint(mean), *map(np.rint, ends))

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import nnls
 from scipy.spatial import cKDTree
+from scipy.special import gammaln
 
-from ..arrays import Floats, Ints
+from ..arrays import Bools, Floats, Ints
 from .gate import NoisyTable
 from .noise import error_bound
 
@@ -20,11 +22,17 @@ Flat = Floats  # (rows, 2): metres east and north
 RATIOS = np.concatenate([[0.0], 1.3 ** np.arange(-10, 18)])
 BETWEEN_RATIOS = 0.15  # relative spread round each ratio, which fills the steps
 FITTING_ROUNDS = 40
+# A count that is under FEW by so many standard deviations of noise is read person by person.
+FEW, NOISE_REACH = 80, 7
+MEANS = 1.05 ** np.arange(-190, 140)  # for which that is tabled: from 0.0001 to 900 people
 PRIOR_CELLS = 2  # the weight of the starting guess at how common each ratio is
 LOGISTIC_WIDTH = 0.55  # the scale at which a logistic curve has a standard deviation of 1
 # A cell is emptied if it is this SURE to hold under NEARLY_EMPTY of what was expected, and its
 # count is within so many standard deviations of none.
 NEARLY_EMPTY, SURE, WITHIN_NOISE = 0.1, 0.8, 4
+# A cell is faint if it should hold under this part of a typical person's cell. Faint cells keep
+# their people only if together they pass none by so many standard deviations.
+FAINT, FAINT_EVIDENCE = 0.05, 2
 NEIGHBOURHOODS = (2, 6, 16)  # nearest cells that a guess may rest on
 USUAL_MISS = 0.3  # of a guess; it only weighs the cells against each other
 
@@ -42,6 +50,14 @@ class Estimates:
         """Read counts with 95% intervals. `low` is 0 where a count cannot be told from none."""
         margin = error_bound(table.scale)
         return cls(*(np.maximum(table.values + step, 0.0) for step in (0, -margin, margin)))
+
+
+class Denoised(NamedTuple):
+    """Each cell's estimated people, their variance, and their `mean` but for chance."""
+
+    people: Counts
+    variance: Floats
+    mean: Counts
 
 
 def blend(prior: Figures, prior_variance: Figures, seen: Figures, variance: Figures) -> Floats:
@@ -83,24 +99,61 @@ def nearness(gap: Floats, reach: int) -> Floats:
     return np.exp(-1.5 * np.minimum(gap / (gap[:, [reach]] + 1e-6), 5) ** 2)
 
 
-def denoise_counts(noisy: Counts, expected: Counts, noise: float) -> tuple[Counts, Floats]:
+def denoise_counts(noisy: Counts, expected: Counts, noise: float) -> Denoised:
     """Estimate counts by empirical Bayes, so that noise alone invents few people.
 
     Each count is taken to be its expected value times one of `RATIOS`. How common each ratio is
     (many zeros for clustered people, all near 1 for scattered ones) is learnt from the table.
-    `noise` is the variance of the noise in a cell. Returns each estimate and its variance.
+    `noise` is the variance of the noise in a cell.
     """
     # All of these are (cells, ratios).
     mean = np.maximum(expected, 0.01)[:, None] * RATIOS
     natural = mean + (BETWEEN_RATIOS * mean) ** 2 + 1e-3
-    chance = _chance_of_ratios(_likelihood(noisy[:, None] - mean, natural + noise))
+    likelihood = _likelihood(noisy[:, None] - mean, natural + noise)
     best = blend(mean, natural, noisy[:, None], noise)
+    unsure = natural * noise / (natural + noise)
+    if (few := np.abs(noisy) + NOISE_REACH * np.sqrt(noise) < FEW).any():
+        likelihood[few], best[few], unsure[few] = read_few(noisy[few], mean[few], noise)
+    chance = _chance_of_ratios(likelihood)
 
     estimate = (chance * best).sum(axis=1)
-    doubt = (best - estimate[:, None]) ** 2 + natural * noise / (natural + noise)
+    doubt = (best - estimate[:, None]) ** 2 + unsure
     # A sliver in each of many empty cells would add up to a crowd, far from any real one.
     empty = (chance @ (RATIOS < NEARLY_EMPTY) > SURE) & (noisy < WITHIN_NOISE * np.sqrt(noise))
-    return np.where(empty, 0, np.maximum(estimate, 0)), (chance * doubt).sum(axis=1)
+    people = np.where(empty, 0, np.maximum(estimate, 0))
+    return Denoised(people, (chance * doubt).sum(axis=1), (chance * mean).sum(axis=1))
+
+
+def empty_land(noisy: Counts, expected: Counts, noise: float) -> Bools:
+    """Mark the faint cells between crowded places, unless their counts add up to somebody.
+
+    A smooth guess never quite falls to none, and a person in each of many far cells would pull the
+    centres of groups away from their villages.
+    """
+    deviation, typical = np.sqrt(noise), expected @ expected / (expected.sum() + 1e-9)
+    faint = (expected < min(FAINT * typical, deviation)) & (noisy < WITHIN_NOISE * deviation)
+    return faint & (noisy[faint].sum() < FAINT_EVIDENCE * deviation * np.sqrt(faint.sum()))
+
+
+def read_few(noisy: Counts, mean: Floats, noise: float) -> tuple[Floats, Floats, Floats]:
+    """Apply Bayes' rule to whole people under discrete Laplace noise of the variance `noise`.
+
+    Such noise is often exactly 0, which a bell curve cannot use. People are negative binomial round
+    each of a cell's `mean`s, (cells, ratios). Returns in that shape the chance of the count, and
+    the mean and variance of the people given it.
+    """
+    people, shape, means = np.arange(FEW), BETWEEN_RATIOS**-2, MEANS[:, None]
+    ways = gammaln(people + shape) - gammaln(shape) - gammaln(people + 1)
+    prior = np.exp(ways - people * np.log1p(shape / means) - shape * np.log1p(means / shape))
+    # The variance of the noise is 1 / (2 sinh^2(fall / 2)).
+    fall = 2 * np.arcsinh(1 / np.sqrt(2 * noise + 1e-12))
+    counts, column = np.unique(noisy, return_inverse=True)
+    shown = np.tanh(fall / 2) * np.exp(-fall * np.abs(people[:, None] - counts))
+    chance, first, second = (prior * people**power @ shown for power in range(3))
+    chance += 1e-300
+    best, steps = first / chance, np.log(mean / MEANS[0] + 1e-9) / np.log(MEANS[1] / MEANS[0])
+    at = np.clip(np.rint(steps), 0, len(MEANS) - 1).astype(np.int64), column[:, None]
+    return chance[at], best[at], np.maximum(second / chance - best**2, 0)[at]
 
 
 def _likelihood(miss: Floats, variance: Floats) -> Floats:

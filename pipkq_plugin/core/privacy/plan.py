@@ -22,7 +22,7 @@ from ..network.snapping import Snapper
 from ..preferences.completion import Completer
 from ..progress import Progress
 from .allocation import Allocation, group_shares
-from .density import map_density
+from .density import ROUGH_BORDERS, map_density
 from .distances import Reach, measure_distances
 from .estimate import Estimates
 from .gate import Gate, NoisyTable
@@ -39,6 +39,7 @@ from .stand_ins import (
     tick_items,
 )
 from .tastes import Voters, count_tastes
+from .wide_groups import halve_wide_groups
 
 # What the headcount leaves is shared in these proportions. Where people declare their keys, no
 # leaders are recounted.
@@ -121,7 +122,7 @@ def group_privately(
 
     part = progress.part(0.1, 0.9, "Stage 2: grouping stand-ins")
     shares = share["regions"], share["cells"]
-    density = map_density(gate, shares, network, heads, part.part(0, 0.2))
+    density = map_density(gate, shares, network, heads, ROUGH_BORDERS, part.part(0, 0.2))
     total = float(density.people.sum())
     smallest = max(grouping.smallest, float(SMALLEST_GROUP / gate.epsilon), total / most_groups)
     wanted = np.clip(STAND_INS_A_GROUP * total / smallest, FEWEST_STAND_INS, MOST_STAND_INS)
@@ -151,7 +152,7 @@ def group_privately(
         groups=Groups(
             xy=network.xy_at(centres),
             size=np.rint(sizes.estimate) * shown,
-            chains=order_chains(items, keys, tastes.shares),
+            chains=order_chains(items, keys, tastes.beyond_doubt(keys)),
             radius=round_up(radius),
             mean_distance=mean.round(1) * shown,
             weights=weigh_items(items, keys, tastes.shares),
@@ -180,6 +181,7 @@ def _find_centres(
     network = snapper.network
     people = in_heavy_components(network, people, options.smallest)
     found = group_people(snapper, people, phi, options, progress.part(0, 0.85))
+    found = halve_wide_groups(snapper, people, found, options)
     # Of centres with one spot and key, only the first could ever be joined.
     kept = np.sort(least_by(found.centre * len(phi) + found.key))
     centres, keys, part = found.centre[kept], found.key[kept], progress.part(0.85, 1)

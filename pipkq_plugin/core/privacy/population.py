@@ -10,7 +10,7 @@ import numpy as np
 from ..arrays import Bools, Floats, distinct, mean_by, sum_by
 from ..network.network import Network
 from ..progress import SILENT, Progress
-from .density import map_density
+from .density import FINE_BORDERS, map_density
 from .gate import Gate, NoisyTable
 from .headcount import count_heads
 from .noisy_answers import Questions, Survey, complete_privately
@@ -29,10 +29,10 @@ from .tastes import Voters, count_tastes
 
 HEADCOUNT = Fraction(2, 100)
 # What the headcount leaves is shared in these proportions.
-POSITIONS_ALONE = {"regions": 7, "cells": 91}
+POSITIONS_ALONE = {"regions": 4, "cells": 94}
 WITH_ITEMS = {"answers": 6, "leaders": 4, "regions": 6, "cells": 48, "keys": 15, "votes": 19}
 # With fewer to a cell, a zone's border would miss by more than the noise does.
-STAND_INS_A_CELL, MOST_STAND_INS = 20, 60_000
+STAND_INS_A_CELL, MOST_STAND_INS = 40, 60_000
 FEWEST_STAND_INS = 2000
 # In noise scales. A detached road with less may hold nobody, yet it would claim a site of its own.
 LIGHTEST_COMPONENT = 3
@@ -61,7 +61,8 @@ def populate(
     else:
         share = share_out(gate, WITH_ITEMS, declared=questions.declared)
     part = progress.part(0, 0.6, "Counting people along the roads, with noise")
-    density = map_density(gate, (share["regions"], share["cells"]), network, heads, part)
+    shares = share["regions"], share["cells"]
+    density = map_density(gate, shares, network, heads, FINE_BORDERS, part)
     wanted = np.clip(STAND_INS_A_CELL * len(density.variance), FEWEST_STAND_INS, MOST_STAND_INS)
     crowd = place_stand_ins(density, int(wanted))
     least = float(LIGHTEST_COMPONENT / (gate.epsilon * share["cells"]))
@@ -76,8 +77,8 @@ def populate(
         )
         district = cut_districts(gate, share["keys"], crowd, part.part(0.4, 0.7))
         crowd = give_keys(gate, share["keys"], crowd, district, len(questions.items))
-        shares = _shares(gate, share["votes"], crowd, district, survey, part.part(0.7, 1))
-        matters = tick_items(crowd.people.key, shares[:, : questions.asked])
+        yeses = _shares(gate, share["votes"], crowd, district, survey, part.part(0.7, 1))
+        matters = tick_items(crowd.people.key, yeses[:, : questions.asked])
     few = too_few(float(density.people.sum()), gate.epsilon)
     return Population(crowd, matters, few, gate.released)
 

@@ -2,18 +2,33 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial import cKDTree
 
-from ..arrays import Bools, Floats, Ints, expand, least_by, mean_by, norms, offsets, sum_by
+from ..arrays import (
+    Bools,
+    Floats,
+    Ints,
+    Rows,
+    expand,
+    in_batches,
+    least_by,
+    mean_by,
+    norms,
+    offsets,
+    order_of,
+    run_starts,
+    sum_by,
+)
 from ..network.earth import Plane
 from ..network.graph import Graph
 from ..network.network import NOWHERE, Network
 from ..network.segments import MICRONS
 from ..network.voronoi import NOBODY, Voronoi
 from ..progress import Progress
+from .curve import along_curve
 from .estimate import Flat
 
 Parts = Ints  # for each atom, the number of its part; every number up to the greatest is in use
@@ -21,6 +36,8 @@ Parts = Ints  # for each atom, the number of its part; every number up to the gr
 SHORTEST_ATOM = 10 * MICRONS
 # People attach to a fragment only where no other road is near, so a metre of it holds fewer.
 FRAGMENT_EXPOSURE = 0.05
+PLANE_SAMPLE = 1000  # atoms, whose mean is where the plane touches the Earth
+CUT_STEPS = 2**30  # in which positions across a cut are told apart
 
 
 @dataclass(frozen=True)
@@ -35,6 +52,10 @@ class Atoms:
         The middle.
     stray
         Whether the atom lies on a fragment of the network.
+    exposure
+        Its metres of road that people could live on.
+    curve
+        The atoms in an order that keeps neighbours together.
     """
 
     network: Network
@@ -42,6 +63,8 @@ class Atoms:
     length: Ints
     flat: Flat
     stray: Bools
+    exposure: Floats
+    curve: Rows
 
     @classmethod
     def cover(cls, network: Network, count: int) -> Atoms:
@@ -49,18 +72,17 @@ class Atoms:
         length = network.end - network.start
         counts = np.maximum(-(-length // max(int(length.sum()) // count, SHORTEST_ATOM)), 1)
         link, step = expand(counts)
-        start, end = (
-            network.start[link] + length[link] * n // counts[link] for n in (step, step + 1)
+        first, whole, pieces = (each.take(link) for each in (network.start, length, counts))
+        start, end = (first + whole * n // pieces for n in (step, step + 1))
+        middle, stray = (start + end) // 2, network.is_fragment.take(link)
+        sample = network.space_at(middle[:: len(middle) // PLANE_SAMPLE + 1])
+        plane = Plane.at(sample.mean(axis=0, keepdims=True))
+        flat = in_batches(
+            lambda rows: (network.space_at(middle[rows]) - plane.origin) @ plane.axes[:, :2],
+            len(middle),
         )
-        space = network.space_at((start + end) // 2)
-        plane = Plane.at(space.mean(axis=0, keepdims=True))
-        flat = (space - plane.origin) @ plane.axes[:, :2]
-        return cls(network, start, end - start, flat, network.is_fragment[link])
-
-    @property
-    def exposure(self) -> Floats:
-        """Each atom's metres of road that people could live on."""
-        return np.maximum(self.length, 1) / MICRONS * np.where(self.stray, FRAGMENT_EXPOSURE, 1)
+        exposure = np.maximum(end - start, 1) * np.where(stray, FRAGMENT_EXPOSURE, 1) / MICRONS
+        return cls(network, start, end - start, flat, stray, exposure, along_curve(flat))
 
     def at(self, spots: Ints) -> Ints:
         """Return the atom that holds each spot."""
@@ -74,41 +96,98 @@ class Atoms:
         """Return each part's centre of weight."""
         return mean_by(parts, self.flat, weight, int(parts.max()) + 1)
 
-    def along_curve(self, parts: Parts) -> Ints:
+    def part_by_part(self, parts: Parts) -> Rows:
         """Order the atoms by part, and within it so that neighbours stay together."""
-        order = cKDTree(self.flat, leafsize=1, compact_nodes=False).indices
-        return order[np.argsort(parts[order], kind="stable")].astype(np.int64)
+        return self.curve.take(order_of(parts.take(self.curve)))
 
-    def split(self, count: int, weight: Floats, progress: Progress) -> Parts:
-        """Bisect the roads again and again into at most `count` parts of equal, positive weight."""
-        part, wanted = np.zeros(len(weight), dtype=np.int64), np.array([count], dtype=np.int64)
-        while wanted.max() > 1:
-            progress.at()
-            x, y = (self.flat - self.middles(part, weight).take(part, axis=0)).T
-            # The cut goes across the part's longest axis, which its second moments give.
-            xy, xx_yy = (np.bincount(part, weight * term) for term in (2 * x * y, x * x - y * y))
-            angle = np.arctan2(xy, xx_yy) / 2
-            along = x * np.cos(angle)[part] + y * np.sin(angle)[part]
-            # Scaled to within a third, the position sorts atoms without leaving their part.
-            order = np.argsort(part + along / (3 * np.abs(along).max() + 1))
-            total, label, each = sum_by(part, weight, len(wanted)), part[order], weight[order]
-            before = np.cumsum(each) - each / 2 - (np.cumsum(total) - total)[label]
-            first_half = np.where(wanted > 1, total * (wanted // 2) / wanted, np.inf)
-            part[order] = 2 * label + (before > first_half[label])
-            used = np.bincount(part, minlength=2 * len(wanted)) > 0
-            halves = np.column_stack([np.maximum(wanted // 2, 1), wanted - wanted // 2])
-            part, wanted = offsets(used)[part], halves.ravel()[used]
-        return part
 
-    def follow_roads(self, parts: Parts, weight: Floats) -> Parts:
-        """Give each atom to the part whose middle is nearest by road.
+@dataclass(frozen=True)
+class Bundles:
+    """Patches of atoms, small beside the parts to be cut, on which that work is done instead.
 
-        Borders then fall on rivers and railways, as those of an analyst's catchments do.
+    Attributes
+    ----------
+    of_atom
+        Each atom's bundle.
+    sample, weight
+        For each bundle: the atom that stands for it, and the weight of all its atoms.
+    """
+
+    atoms: Atoms
+    of_atom: Parts
+    sample: Rows
+    weight: Floats
+
+    @classmethod
+    def of(cls, atoms: Atoms, weight: Floats, count: int) -> Bundles:
+        """Tie atoms, whose `weight` is positive, into at most `count` bundles of equal weight."""
+        each = weight.take(atoms.curve)
+        passed = np.cumsum(each)
+        # An atom goes where its middle falls, so one that outweighs a bundle may stay alone.
+        first = run_starts(((passed - each / 2) * (count / passed[-1])).astype(np.int64))
+        of_atom, starts = np.empty(len(each), dtype=np.int64), np.flatnonzero(first)
+        of_atom[atoms.curve] = np.cumsum(first) - 1
+        total = np.add.reduceat(each, starts)
+        halfway = np.searchsorted(passed, passed[starts] - each[starts] + total / 2)
+        return cls(atoms, of_atom, atoms.curve.take(halfway, mode="clip"), total)
+
+    @property
+    def flat(self) -> Flat:
+        """Where each bundle lies."""
+        return self.atoms.flat.take(self.sample, axis=0)
+
+    def split(self, count: int, progress: Progress) -> Parts:
+        """Cut the atoms into at most `count` compact parts of equal weight."""
+        return bisect(self.flat, self.weight, count, progress).take(self.of_atom)
+
+    def follow_roads(self, parts: Parts, cores: Sequence[float], progress: Progress) -> Parts:
+        """Give each atom to the part whose core is nearest by road, once for each of `cores`.
+
+        Borders then fall on rivers and railways, as those of an analyst's catchments do. A core is
+        the part's middle bundle, and all within so many times its root mean square radius.
         """
-        middle = self.start + self.length // 2
-        off_centre = norms(self.flat - self.middles(parts, weight)[parts])
-        seeds = middle[least_by(parts, off_centre + self.stray * (off_centre.max() + 1))]
-        graph = Graph.through(self.network, seeds).in_metres
-        owner, _ = Voronoi.around(graph, graph.node_at(seeds)).at(middle)
-        owner = np.where(owner == NOBODY, parts, owner)
-        return offsets(np.bincount(owner) > 0)[owner]
+        atoms, flat, count = self.atoms, self.flat, int(parts.max()) + 1
+        middle = atoms.start + atoms.length // 2
+        spot, stray, part = middle[self.sample], atoms.stray[self.sample], parts[self.sample]
+        for done, core in enumerate(cores, 1):
+            progress.at((done - 1) / len(cores))
+            centre: Flat = mean_by(part, flat, self.weight, count)
+            off_centre = norms(flat - centre[part])
+            radius = np.sqrt(mean_by(part, off_centre[:, None] ** 2, self.weight, count))[part, 0]
+            in_core = (off_centre < core * radius) & ~stray
+            in_core[least_by(part, off_centre + stray * (off_centre.max() + 1))] = True
+            graph = Graph.through(atoms.network, spot[in_core]).in_metres
+            voronoi = Voronoi.around(graph, graph.node_at(spot[in_core]))
+            # Until the last round, the bundles stand for their atoms.
+            asked, before = (middle, parts) if done == len(cores) else (spot, part)
+            seed, _ = voronoi.at(asked)
+            part = np.where(seed == NOBODY, before, part[in_core].take(seed))
+        return offsets(np.bincount(part) > 0).take(part)
+
+
+def bisect(flat: Flat, weight: Floats, count: int, progress: Progress) -> Ints:
+    """Halve points again and again into at most `count` parts of equal, positive weight."""
+    part, wanted = np.zeros(len(weight), dtype=np.int64), np.array([count], dtype=np.int64)
+    while wanted.max() > 1:
+        progress.at()
+        near_share = np.where(wanted > 1, wanted // 2 / wanted, np.inf)
+        part = 2 * part + far_halves(flat, weight, part, near_share)
+        used = np.bincount(part, minlength=2 * len(wanted)) > 0
+        halves = np.column_stack([np.maximum(wanted // 2, 1), wanted - wanted // 2])
+        part, wanted = offsets(used).take(part), halves.ravel()[used]
+    return part
+
+
+def far_halves(flat: Flat, weight: Floats, part: Ints, near_share: Floats) -> Bools:
+    """Cut each part across its length, and mark the points past its `near_share` of its weight."""
+    total = sum_by(part, weight, len(near_share))
+    x, y = (axis - (np.bincount(part, weight * axis) / total).take(part) for axis in flat.T)
+    # The part's longest axis follows from its second moments.
+    xy, xx_yy = (np.bincount(part, weight * term) for term in (2 * x * y, x * x - y * y))
+    angle = np.arctan2(xy, xx_yy) / 2
+    along = x * np.cos(angle).take(part) + y * np.sin(angle).take(part)
+    # Scaled to within a third, the position sorts points without leaving their part.
+    order = order_of(((part + along / (3 * np.abs(along).max() + 1)) * CUT_STEPS).astype(np.int64))
+    each, before = weight.take(order), np.empty(len(part))
+    before[order] = np.cumsum(each) - each / 2
+    return before > (np.cumsum(total) - total + total * near_share).take(part)

@@ -7,7 +7,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, distinct, expand, least_by, sum_by
+from ..arrays import Bools, Floats, Ints, expand, sum_by
 from ..grouping.people import People
 from ..network.network import Network
 from ..progress import Progress
@@ -15,7 +15,7 @@ from .density import Density
 from .estimate import Counts, Estimates, blend, denoise_counts, guess_from_neighbours
 from .gate import Gate, NoisyTable
 from .records import Records
-from .regions import Parts
+from .regions import Parts, bisect
 
 DISTRICT_SCALES = 14.0  # people a district, in noise scales
 MOST_DISTRICTS = 4000
@@ -43,7 +43,7 @@ def place_stand_ins(density: Density, count: int) -> Crowd:
     wanted = np.sqrt(by_cell) * count / np.sqrt(by_cell).sum()
     each = np.where(wanted > 0.1, np.maximum(np.rint(wanted), 1), 0).astype(np.int64)
     cell, step = expand(each)
-    order = atoms.along_curve(density.cell)
+    order = atoms.part_by_part(density.cell)
     # A cell's shares add up to 1, so along the order cell c runs from c to c + 1.
     share = density.share_of_cell[order]
     passed, target = np.cumsum(share), cell + (step + 0.5) / each[cell]
@@ -65,17 +65,12 @@ def in_heavy_components(network: Network, people: People, smallest: float) -> Pe
 
 def cut_districts(gate: Gate[Records], share: Fraction, crowd: Crowd, progress: Progress) -> Parts:
     """Cut the roads into districts with people enough to tell their keys apart, at this share."""
-    atoms, people = crowd.density.atoms, crowd.density.people
-    wanted = np.clip(
-        people.sum() * float(gate.epsilon * share) / DISTRICT_SCALES, 1, MOST_DISTRICTS
-    )
-    district, cell = (
-        atoms.split(int(wanted), people + 1e-9 * people.mean(), progress),
-        crowd.density.cell,
-    )
+    density = crowd.density
+    people = density.by_cell + 1e-9 * density.by_cell.mean()
+    wanted = people.sum() * float(gate.epsilon * share) / DISTRICT_SCALES
     # Nothing is known of where in a cell its people are, so no cell is cut.
-    whole = district[least_by(cell, -people)]
-    return distinct(whole)[1][cell]
+    middle = density.atoms.middles(density.cell, density.share_of_cell)
+    return bisect(middle, people, int(np.clip(wanted, 1, MOST_DISTRICTS)), progress)[density.cell]
 
 
 def give_keys(
@@ -96,7 +91,7 @@ def give_keys(
     held = noisy.sum(axis=0) > HELD * np.sqrt(noise * count)
     held[noisy.sum(axis=0).argmax()] = True
     expected = [guess_from_neighbours(each, noise, people, middle) for each in noisy.T[held]]
-    estimate, _ = denoise_counts(noisy.T[held].ravel(), np.ravel(expected), noise)
+    estimate = denoise_counts(noisy.T[held].ravel(), np.ravel(expected), noise).people
     upto = np.cumsum(estimate.reshape(-1, count).T + 1e-9, axis=1)
 
     turn = _turns(len(crowd.people.spot), 1)[:, 0]

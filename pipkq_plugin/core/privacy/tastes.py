@@ -30,6 +30,10 @@ REACHES = (0.5, 1.5)  # how far a district's taste carries, in the pools' mean d
 ACROSS_KEYS = 0.8  # the part of a district's taste that its people share whatever their key
 ONE_VOTE = 0.15  # the usual variance of one person's yes or no
 DRAWS = 200
+# In standard deviations. Smoothing lifts a share beside a district where it is high, so with this
+# margin a chain is more often its members' own.
+FURTHER_MARGIN = 0.5
+LEAST_OVERLAP = 0.05  # of a group; two shares that add up to about 1 are likely to be rivals
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,21 @@ class Tastes:
     shares: Shares
     spread: Shares
 
+    def beyond_doubt(self, keys: Ints) -> Shares:
+        """Return the shares that chains are made from: 0 for a further item that is in doubt.
+
+        Between districts of different tastes, two items can each matter to half of a group and both
+        to nobody. So after the key and the next item, a further one must pass `CHAIN_SHARE` by a
+        margin, and the two shares must be too large to be those of different people.
+        """
+        others = np.where(keys[:, None] == np.arange(self.shares.shape[1]), -1, self.shares)
+        is_next = others.argmax(axis=1)[:, None] == np.arange(others.shape[1])
+        least = self.shares - FURTHER_MARGIN * self.spread
+        to_both = least + others.max(axis=1, keepdims=True) - 1
+        return np.where(
+            is_next | ((least >= CHAIN_SHARE) & (to_both > LEAST_OVERLAP)), self.shares, 0
+        )
+
     def confidence(self, keys: Ints) -> Floats:
         """Return the chance that each group's own members would give its chain, in that order."""
         is_key = keys[:, None] == np.arange(self.shares.shape[1])
@@ -61,7 +80,7 @@ class Tastes:
         # The fixed seed is public and adds no privacy.
         wobbles = np.random.default_rng(0).standard_normal((DRAWS, self.shares.shape[1]))
         drawn = (chains(np.clip(self.shares + self.spread * each, 0, 1)) for each in wobbles)
-        published = chains(self.shares)
+        published = chains(self.beyond_doubt(keys))
         return np.mean([(each == published).all(axis=1) for each in drawn], axis=0)
 
 

@@ -4,10 +4,13 @@ import numpy as np
 import pytest
 
 from pipkq_plugin.core import accuracy
+from pipkq_plugin.core.grouping.groups import Grouping, GroupingOptions, order_chains
+from pipkq_plugin.core.grouping.people import People
 from pipkq_plugin.core.pipeline import Query
 from pipkq_plugin.core.preferences.answers import UNKNOWN
 from pipkq_plugin.core.privacy.query import query_privately
 from pipkq_plugin.core.privacy.tastes import Tastes
+from pipkq_plugin.core.privacy.wide_groups import halve_wide_groups
 from tests.core.privacy.town import ITEMS, gate, grid, in_metres, in_space, records
 
 TOWN = grid()
@@ -52,6 +55,36 @@ def test_confidence_is_the_chance_that_no_share_crosses_the_chains_threshold():
     spread = np.array([[0, 0, 0.01], [0, 0, 0.1], [0, 0, 0.1]])
     found = Tastes(shares, spread).confidence(np.zeros(3, dtype=np.int64))
     assert found == pytest.approx([1, 0.5, 0.841], abs=0.06)
+
+
+@pytest.mark.parametrize(
+    ("shares", "spread", "chain"),
+    [
+        ((0.55, 0.45), 0.0, ("taste", "price")),  # these could be different people
+        ((0.85, 0.45), 0.0, ("taste", "price", "quiet")),  # 30% must want both
+        ((0.85, 0.45), 0.2, ("taste", "price")),
+        ((0.2, 0.41), 0.2, ("taste", "quiet")),
+        ((0.2, 0.39), 0.0, ("taste",)),
+    ],
+)
+def test_a_further_item_must_be_sure_and_wanted_with_the_one_before(shares, spread, chain):
+    tastes, keys = Tastes(np.array([[1, *shares]]), np.full((1, 3), spread)), np.array([0])
+    assert order_chains(ITEMS[:3], keys, tastes.beyond_doubt(keys)) == [chain]
+
+
+@pytest.mark.parametrize(
+    ("weight", "radius", "centres"),
+    [(10, 500, [1000, 3000]), (7, 500, [2000]), (10, 2000, [2000])],
+)
+def test_only_a_wide_and_heavy_group_is_halved(weight, radius, centres):
+    """Forty stand-ins line 4 km of one street, on average 1 km from its middle."""
+    space = in_space([(50 + 100 * n, 2000) for n in range(40)])
+    keys, middle = np.zeros(40, dtype=np.int64), TOWN.attach(in_space([2000, 2000]))[0]
+    people = People(space, TOWN.attach(space)[0], keys, np.full(40, float(weight)))
+    options = GroupingOptions(radius, smallest=80, enclosing=False)
+    found = halve_wide_groups(TOWN, people, Grouping(keys, middle, keys[:1]), options)
+    x = in_metres(TOWN.network.xy_at(found.centre))[:, 0]
+    assert sorted(x) == pytest.approx(centres, abs=1)
 
 
 def test_a_radius_holds_about_nine_members_in_ten(divided):
