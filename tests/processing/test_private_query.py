@@ -74,7 +74,8 @@ def test_noisy_groups_are_near_the_truth():
         assert x == pytest.approx(middle, abs=100)  # inside its village
         assert low <= people <= high
         assert low < size < high < low + 50
-        assert mean == pytest.approx(50, rel=0.4)
+        # The mean distance from x to people who are spread evenly over 200 m.
+        assert mean == pytest.approx(((x - middle) ** 2 + 100**2) / 200, rel=0.4)
     assert rows(found["VORONOI"], "users") == pytest.approx([1300, 700], rel=0.05)
     assert found["CLUSTER_AREAS"].featureCount() == 2
     for (low, high), people in zip(
