@@ -123,7 +123,7 @@ def against_checkout(job, parameters, checkout):
         [time_alone("exactquery", parameters, outputs, root) for root in (ROOT, checkout or ROOT)]
         for _ in range(REPEATS)
     ]
-    (ours, gigabytes), (theirs, their_gigabytes) = np.median(runs, axis=0)
+    (ours, gigabytes, _), (theirs, their_gigabytes, _) = np.median(runs, axis=0)
     note = f"{gigabytes:.2f} GB against {their_gigabytes:.2f} GB"
     return line(job, ours, "the other checkout" if checkout else "itself", theirs, note)
 

@@ -83,7 +83,7 @@ def time_run(name, parameters, outputs=None, repeats=1):
 
 
 def time_alone(name, parameters, outputs=None, checkout=ROOT):
-    """Return the seconds and the peak gigabytes of a run in a process of its own."""
+    """Return the seconds, peak gigabytes and longest wait for Cancel of a run in a new process."""
     job = json.dumps([f"pipkq:{name}", parameters | output_files(name, outputs)])
     paths = os.pathsep.join([str(checkout), os.environ.get("PYTHONPATH", "")])
     done = subprocess.run(

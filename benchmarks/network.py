@@ -1,7 +1,7 @@
 """The network engine's awkward inputs beside their easy twins, and a generated country.
 
 python -m benchmarks.network ROADS [ROADS ...]
-python -m benchmarks.network --country SEGMENTS [--algorithm nearest]
+python -m benchmarks.network --country SEGMENTS [SEGMENTS ...] [--algorithm nearest]
 """
 
 import argparse
@@ -110,19 +110,20 @@ def country(segments, algorithm):
         "USER_ID": "person",
         "BUDGET_CAP": 1e9,
     }
-    seconds, gigabytes = time_alone(algorithm, files | more | {"K": K})
-    return f"`{algorithm}`", f"{segments:,}", f"{seconds:.0f}", f"{gigabytes:.1f}"
+    seconds, gigabytes, deaf = time_alone(algorithm, files | more | {"K": K})
+    return f"`{algorithm}`", f"{segments:,}", f"{seconds:.1f}", f"{gigabytes:.1f}", f"{deaf:.1f}"
 
 
 def main(_processing):
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("roads", nargs="*")
-    parser.add_argument("--country", type=int, metavar="SEGMENTS")
+    parser.add_argument("--country", type=int, nargs="+", metavar="SEGMENTS")
     parser.add_argument("--algorithm", default="nearest")
     options = parser.parse_args()
     FOLDER.mkdir(parents=True, exist_ok=True)
     if options.country:
-        table(["Job", "Segments", "Seconds", "GB"], [country(options.country, options.algorithm)])
+        header = ["Job", "Segments", "Seconds", "GB", "Longest wait for Cancel (s)"]
+        table(header, (country(segments, options.algorithm) for segments in options.country))
         return
     paths = road_files(options.roads)
     rows = zip(*(list(corners(path)) for path in paths), strict=True)

@@ -10,6 +10,7 @@ import time
 import geopandas as gpd
 import numpy as np
 
+from benchmarks.alone import Watch
 from benchmarks.common import FOLDER, name_of, road_files, table
 from benchmarks.files import CRITERIA, inputs, output_files, time_alone, time_run, timed
 from pipkq_plugin import api
@@ -48,18 +49,6 @@ JOBS = [
     ("checkinputs", None),
     ("previewprivacy", None),
 ]
-
-
-class Watch(support.Log):
-    """Records the longest time in which a run would not have noticed Cancel."""
-
-    def __init__(self):
-        super().__init__()
-        self.times = [time.perf_counter()]
-
-    def isCanceled(self):
-        self.times.append(time.perf_counter())
-        return False
 
 
 def for_every_algorithm(parameters):
@@ -231,7 +220,7 @@ def growth():
     }
 
     def ratios(name, small, large):
-        seconds, memory = np.divide(
+        seconds, memory, _ = np.divide(
             time_alone(name, inputs(*large)), time_alone(name, inputs(*small))
         )
         return f"{seconds:.1f}, {memory:.1f}"

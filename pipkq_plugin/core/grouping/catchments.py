@@ -45,7 +45,9 @@ class Catchments:
         def diagram_of(key: int) -> Voronoi:
             return Voronoi.around(graph, np.where(keys == key, nodes, NOWHERE), progress.muted)
 
-        return cls(network, factors, nodes, keys, _for_keys(diagram_of, keys[present], progress))
+        diagrams = _for_keys(diagram_of, keys[present], progress)
+        graph.forget_matrix()
+        return cls(network, factors, nodes, keys, diagrams)
 
     def without(self, centres: Ints, progress: Progress) -> Catchments:
         """Share out the roads of some centres among the others, which keep their numbers."""

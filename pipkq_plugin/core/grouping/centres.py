@@ -8,6 +8,7 @@ import shapely
 from ..arrays import Array, Floats, Ints, mean_by, norms
 from ..network.earth import Plane
 from ..network.snapping import Snapper
+from ..progress import SILENT, Progress
 from .people import People
 
 CIRCLE_SIDES = 64
@@ -15,7 +16,13 @@ LAST_SPOT = np.iinfo(np.int64).max
 
 
 def locate_centres(
-    snapper: Snapper, people: People, group: Ints, count: int, *, enclosing: bool
+    snapper: Snapper,
+    people: People,
+    group: Ints,
+    count: int,
+    progress: Progress = SILENT,
+    *,
+    enclosing: bool,
 ) -> Ints:
     """Return the spot nearest each group's weighted mean, or its enclosing circle's centre."""
     low, high = np.full(count, LAST_SPOT, dtype=np.int64), np.zeros(count, dtype=np.int64)
@@ -27,7 +34,8 @@ def locate_centres(
         people, group = people.take(members), (np.cumsum(spread) - 1)[group[members]]
         plane = Plane.at(mean_by(group, people.space, people.weight, int(spread.sum())))
         middle = plane.lift(_circles(plane, people.space, group)[0]) if enclosing else plane.origin
-        low[spread] = snapper.attach_within(middle, snapper.network.component_at(low[spread]))
+        component = snapper.network.component_at(low[spread])
+        low[spread] = snapper.attach_within(middle, component, progress.muted)
     return low
 
 

@@ -12,9 +12,9 @@ from .centres import locate_centres
 from .layout import lay_out, light_groups
 from .people import People
 
-# In each round by road: whether centres move first, and the share of light groups then dissolved.
-# Once centres stay put a group can only gain, so the last round leaves none light.
-ROAD_ROUNDS = ((True, 0.5), (True, 0.5), (False, 1.0))
+# For each move of the centres by road, the shares of the light groups that are then dissolved in
+# turn. Once centres stay put a group can only gain, so the last share leaves none light.
+ROAD_ROUNDS = ((0.5,), (0.5, 1.0))
 
 
 def dissolve_groups(
@@ -37,20 +37,22 @@ def dissolve_groups(
     people, component = people.take(moving), component[moving]
     label = lay_out(people, group[moving], component, smallest, radius, progress.part(0, 0.5))
 
-    for number, (move, share) in enumerate(ROAD_ROUNDS):
-        part = progress.part(
-            0.5 + number / len(ROAD_ROUNDS) / 2, 0.5 + (number + 1) / len(ROAD_ROUNDS) / 2
-        )
-        if move:
-            names, label = np.unique(label, return_inverse=True)
-            keys = people.commonest_keys(label, len(names))
-            spots = locate_centres(snapper, people, label, len(names), enclosing=enclosing)
-            catchments = Catchments.around(snapper.network, spots, keys, factors, part.part(0, 0.5))
-            label, _ = catchments.join(people.spot, people.key)
-        if len(light := light_groups(people.weight, label, component, smallest, share)):
-            catchments = catchments.without(light, part.part(0.5, 1))
-            homeless = np.isin(label, light)
-            label[homeless], _ = catchments.join(people.spot[homeless], people.key[homeless])
+    def by_road(label: Ints, shares: tuple[float, ...], part: Progress) -> Ints:
+        names, label = np.unique(label, return_inverse=True)
+        keys = people.commonest_keys(label, len(names))
+        spots = locate_centres(snapper, people, label, len(names), part, enclosing=enclosing)
+        catchments = Catchments.around(snapper.network, spots, keys, factors, part.part(0, 0.7))
+        label, _ = catchments.join(people.spot, people.key)
+        for share in shares:
+            if len(light := light_groups(people.weight, label, component, smallest, share)):
+                catchments = catchments.without(light, part.part(0.7, 1))
+                homeless = np.isin(label, light)
+                label[homeless], _ = catchments.join(people.spot[homeless], people.key[homeless])
+        return label
+
+    progress, count = progress.part(0.5, 1), len(ROAD_ROUNDS)
+    for number, shares in enumerate(ROAD_ROUNDS):
+        label = by_road(label, shares, progress.part(number / count, (number + 1) / count))
     group = group + label.max() + 1
     group[moving] = label
     return np.unique(group, return_inverse=True)[1]

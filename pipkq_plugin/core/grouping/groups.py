@@ -106,7 +106,7 @@ def group_people(
     )
     progress.at(0.9)
     count = int(group.max(initial=-1)) + 1
-    centre = locate_centres(snapper, people, group, count, enclosing=options.enclosing)
+    centre = locate_centres(snapper, people, group, count, progress, enclosing=options.enclosing)
     return Grouping(group[np.argsort(order)], centre, people.commonest_keys(group, count))
 
 

@@ -25,6 +25,7 @@ from .points import LeftOut, Points
 from .road_lines import RoadLines, read_lines
 
 REASONS_LOGGED = 5
+MANY_SEGMENTS = 15_000_000  # whose index takes a gigabyte
 
 ROADS: Layer = Layer(
     "ROADS",
@@ -233,6 +234,12 @@ def _check_private_size(request: Request, count: Callable[[], int]) -> None:
     if request.job.protects is not None:
         what = "segments in ROADS for a private run"
         limits.check(count(), limits.PRIVATE_SEGMENTS, what, "Clip the roads.")
+
+
+def spare_the_indexes(request: Request, built: RoadNetwork) -> None:
+    """Free a country's indexes once the run's many points are attached, unless it came built."""
+    if ROADS.id not in request.prepared and built.network.segment_count > MANY_SEGMENTS:
+        built.network.forget_indexes()
 
 
 def load_lines(request: Request, log: Progress) -> RoadLines:

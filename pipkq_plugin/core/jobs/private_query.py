@@ -9,6 +9,7 @@ from ..inputs.points import LeftOut
 from ..inputs.private_people import open_gate
 from ..inputs.query import ALLOCATION, PRIVATE_PARAMETERS, check_criteria, load_query
 from ..inputs.questions import pairing_of
+from ..inputs.roads import spare_the_indexes
 from ..inputs.users import USERS
 from ..outputs.answer import Answer, needs_selection
 from ..outputs.groups import cluster_ids
@@ -59,6 +60,7 @@ def run(request: Request, progress: Progress) -> Results:
     if request.wants(VORONOI.id, VORONOI_AREAS.id):
         partition.colours.start()  # it needs no person, and another core is free meanwhile
     gate, asked = open_gate(request, query.snapper, progress.part(0.2, 0.3))
+    spare_the_indexes(request, network)
     allocation, part = Allocation(request[ALLOCATION]), progress.part(0.3, 1)
     private, choice = query_privately(
         gate, query, asked.items, asked.asked, allocation, part, declared=asked.declared

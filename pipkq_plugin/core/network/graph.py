@@ -19,6 +19,7 @@ from ..arrays import (
     Space,
     Spots,
     count_up,
+    in_batches,
     offsets,
     places_among,
     runs_of,
@@ -42,7 +43,9 @@ def arc_matrix(count: int, tails: Nodes, heads: Nodes, costs: CostArray) -> csr_
     by_tail = csc_array(
         (costs, tails.astype(np.int32, copy=False), own_row), shape=(count, len(tails))
     ).tocsr()
-    heads = heads.astype(np.int32, copy=False).take(by_tail.indices)
+    del own_row
+    heads = heads.astype(np.int32, copy=False)
+    heads = in_batches(lambda arcs: heads.take(by_tail.indices[arcs]), len(heads))
     return csr_array((by_tail.data, heads, by_tail.indptr), shape=(count, count))
 
 
@@ -104,16 +107,18 @@ class Graph:
         )
         start[after] = end[after - 1] = inner
         tail[after] = head[after - 1] = network.junction_count + number
+        forward = network.forward.take(links)
+        is_symmetric = np.array_equal(network.forward, network.backward)
         return cls(
             network=network,
             node_spot=np.concatenate([network.junction_spot, inner]),
-            link=links,
+            link=links.astype(np.int32),
             start=start,
             end=end,
             tail=tail,
             head=head,
-            forward=network.forward.take(links),
-            backward=network.backward.take(links),
+            forward=forward,
+            backward=forward if is_symmetric else network.backward.take(links),
             rate=network.usual_rate,
             decimals=network.decimals,
             turns=network.lanes,
@@ -170,6 +175,11 @@ class Graph:
     def tails(self) -> Nodes:
         """The row of each of the matrix's arcs."""
         return arc_tails(self.matrix)
+
+    def forget_matrix(self) -> None:
+        """Free the matrix, which looking up spots does not need. It comes back if a search does."""
+        for name in ("matrix", "tails"):
+            vars(self).pop(name, None)
 
     def arrival(self, nodes: Nodes) -> Nodes:
         """Return the rows of the matrix at which trips to nodes end."""

@@ -24,7 +24,7 @@ from ..arrays import (
 from ..progress import SILENT, Progress, map_on_threads
 from .earth import Plane
 from .grid import Grid
-from .pieces import cut_pieces, turned
+from .pieces import cut_pieces, longest_piece, turned
 from .spots import MICRONS, NOWHERE, SAME_SPOT
 from .topology import Topology
 
@@ -42,12 +42,12 @@ class RoadIndex:
     """A KD-tree over the midpoints of short, straight pieces of segments.
 
     Positions along a segment are reported as running from its `start` to `start + span`. Inside,
-    space is turned to east, north and up, which suits the tree.
+    space is turned to east, north and up, which suits the tree. `longest` is a `longest_piece`.
     """
 
-    def __init__(self, lines: Topology, start: Spots, span: Ints) -> None:
+    def __init__(self, lines: Topology, start: Spots, span: Ints, longest: float) -> None:
         self._axes = Plane.at(lines.space[:1]).axes
-        pieces = cut_pieces(lines, start, span, self._axes)
+        pieces = cut_pieces(lines, start, span, self._axes, longest)
         self._along, self._spot, self._span = pieces.along, pieces.spot, pieces.span
         self._reach = pieces.longest / 2 + 2 * TIE
         self._tree = cKDTree(pieces.middle, 32, balanced_tree=False, compact_nodes=False)
@@ -176,9 +176,9 @@ def segments_near(lines: Topology, points: Space, reach: float, own: Ints | int 
     """
     rows = np.flatnonzero(_count_in_boxes(lines, points, reach) > own)
     steps = 2**30  # along each segment, with as many unused after it
-    index = RoadIndex(
-        lines.take(rows), count_up(len(rows)) * (2 * steps), np.full(len(rows), steps, np.int64)
-    )
+    start, span = count_up(len(rows)) * (2 * steps), np.full(len(rows), steps, np.int64)
+    longest = longest_piece(float(lines.chords(rows).sum()), len(rows))
+    index = RoadIndex(lines.take(rows), start, span, longest)
     point, position, gap = index.within(points, reach)
     segment, step = np.divmod(position, 2 * steps)
     return Nearby(point, rows[segment], np.minimum(step / steps, 1), gap)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
+from scipy.spatial import cKDTree
 
 from ..arrays import (
     XY,
@@ -20,6 +21,7 @@ from ..arrays import (
     Spots,
     components,
     expand,
+    in_batches,
     offsets,
     order_of,
     places_among,
@@ -28,7 +30,8 @@ from ..arrays import (
 from .earth import Frame
 from .index import RoadIndex
 from .lanes import Lanes
-from .spots import NOWHERE, merge_close, pull_to
+from .pieces import longest_piece
+from .spots import MICRONS, NOWHERE, merge_close, pull_to
 from .topology import Topology
 
 __all__ = ["NOWHERE", "Network", "merge_close"]
@@ -36,6 +39,7 @@ __all__ = ["NOWHERE", "Network", "merge_close"]
 FRAGMENT_SHARE = 0.01
 # Costs such as 999999 stand for "avoid". A road this many times dearer than others sets no scale.
 PENALTY = 30
+HALF_AND_BULGE = 0.6  # of a link's length, which is that of its chords and not of its line as drawn
 
 
 @dataclass(frozen=True)
@@ -188,7 +192,27 @@ class Network:
         if stopping is not None and self.no_stopping is not None:
             lines = lines.take(self.no_stopping[lines.road] != stopping)
         start = self.chainage[lines.tail]
-        return RoadIndex(lines, start, self.chainage[lines.head] - start)
+        # Every index cuts a segment alike, so any that has a point's road gives the same spot.
+        longest = longest_piece(int((self.end - self.start).sum()) / MICRONS, self.segment_count)
+        return RoadIndex(lines, start, self.chainage[lines.head] - start, longest)
+
+    def links_near(self, space: Space, reach: float) -> Bools:
+        """Mark the links that may come within `reach` metres of some points."""
+        points = cKDTree(space, balanced_tree=False)
+
+        def is_near(links: slice) -> Bools:
+            ends = self.first[:-1][links], self.first[1:][links] - 1
+            middle = (self.space.take(ends[0], axis=0) + self.space.take(ends[1], axis=0)) / 2
+            # No part of a link is further from there than half of its length.
+            room = reach + (self.end[links] - self.start[links]) / MICRONS * HALF_AND_BULGE
+            return points.query(middle, distance_upper_bound=room.max())[0] <= room
+
+        return in_batches(is_near, len(self.tail))
+
+    @property
+    def is_indexed(self) -> bool:
+        """Whether `sound_index` is at hand."""
+        return "sound_index" in vars(self)
 
     @property
     def segment_count(self) -> int:

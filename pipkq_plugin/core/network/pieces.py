@@ -45,9 +45,20 @@ def turned(space: Space, axes: Floats) -> Floats:
     return result
 
 
-def cut_pieces(lines: Topology, start: Spots, span: Ints, axes: Floats) -> Pieces:
-    """Cut segments, whose positions run from `start` to `start + span`, into equal pieces."""
-    counts = _pieces_of_each(lines)
+def longest_piece(metres: float, segments: int) -> float:
+    """Return the length past which it pays to cut segments that add up to so many metres."""
+    longest = min(USUAL_PIECE * metres / max(segments, 1), LONGEST_PIECE)
+    return max(longest, metres / (segments + MOST_EXTRA_PIECES), 1e-6)
+
+
+def cut_pieces(lines: Topology, start: Spots, span: Ints, axes: Floats, most: float) -> Pieces:
+    """Cut segments, whose positions run from `start` to `start + span`, into equal pieces.
+
+    None is much over `most` metres long.
+    """
+    counts = in_batches(
+        lambda rows: np.maximum(np.ceil(lines.chords(rows) / most), 1).astype(np.int32), len(start)
+    )
     first = offsets(counts)
     # Cuts follow the line as a map draws it, which on a long segment is not its chord.
     cut = np.flatnonzero(counts > 1)
@@ -67,21 +78,10 @@ def cut_pieces(lines: Topology, start: Spots, span: Ints, axes: Floats) -> Piece
         # The cuts before a segment are the pieces before it, less one for each earlier segment.
         inner = np.flatnonzero(step)
         near[inner] = far[inner - 1] = cuts[first[low] - low : first[high] - high]
-        np.matmul((near + far) / 2, axes, out=middle[into])
-        np.matmul(far - near, axes, out=along[into])
+        middle[into], along[into] = turned((near + far) / 2, axes), turned(far - near, axes)
         spans[into] = span.take(segment) / counts.take(segment)
         spot[into] = start.take(segment) + step * spans[into]
         longest.append(float(norms(along[into]).max()))
 
     run_on_threads(fill, range(0, len(counts), BATCH))
     return Pieces(middle, along, spot, spans, max(longest))
-
-
-def _pieces_of_each(lines: Topology) -> Ints:
-    length = in_batches(lambda rows: norms(np.subtract(*lines.ends(rows))), len(lines.tail))
-    total = float(length.sum())
-    longest = min(USUAL_PIECE * total / max(len(length), 1), LONGEST_PIECE)
-    longest = max(longest, total / (len(length) + MOST_EXTRA_PIECES), 1e-6)
-    return in_batches(
-        lambda rows: np.maximum(np.ceil(length[rows] / longest), 1).astype(np.int32), len(length)
-    )

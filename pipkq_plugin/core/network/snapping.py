@@ -3,16 +3,22 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
 from ..arrays import Labels, Metres, Rows, Space, Spots
 from ..progress import SILENT, Progress
+from .earth import MEAN_RADIUS
 from .index import TIE, RoadIndex
 from .network import Network
 from .spots import NOWHERE
 
 ON_THE_ROAD = 1.0  # metres from its line
+# With more segments than these, it pays to index only the roads round the points.
+FEW_SEGMENTS, SEGMENTS_A_POINT = 300_000, 1000
+FIRST_REACH, WIDENING = 300.0, 8  # metres, and their factor from one try to the next
+NEAR_ENOUGH = 1.0  # metres, more than a search's allowance for ties and rounding
 
 
 @dataclass(frozen=True)
@@ -31,8 +37,7 @@ class Snapper:
         than any other. A point that is on a road without stopping stays there.
         """
         network, reach = self.network, self.point_tolerance
-        index = progress.muted.await_call(lambda: network.sound_index)
-        spot, gap = index.nearest(space, reach, progress)
+        spot, gap = self._nearest_sound(space, reach, progress)
         penalty = np.zeros(len(space))
 
         def consider(index: RoadIndex, rows: Rows, limit: float, extra: float) -> None:
@@ -55,10 +60,10 @@ class Snapper:
         spot[found] = network.settle(spot[found])
         return spot, gap
 
-    def attach_within(self, space: Space, component: Labels) -> Spots:
+    def attach_within(self, space: Space, component: Labels, progress: Progress = SILENT) -> Spots:
         """Return the nearest spot in a given component, outside fragments where it has any."""
         network = self.network
-        spot, _ = network.sound_index.nearest(space, np.inf)
+        spot, _ = self._nearest_sound(space, np.inf, progress)
         astray = (spot == NOWHERE) | (network.component_at(spot) != component)
         for label in np.unique(component[astray]).tolist():
             if label not in self._by_component:
@@ -68,3 +73,28 @@ class Snapper:
             rows = np.flatnonzero(astray & (component == label))
             spot[rows], _ = self._by_component[label].nearest(space[rows], np.inf)
         return network.settle(spot)
+
+    def _nearest_sound(
+        self, space: Space, limit: float, progress: Progress
+    ) -> tuple[Spots, Metres]:
+        """Ask the `sound_index` or, for few points on a large network, one of the roads near."""
+        network, aside = self.network, progress.muted
+        if (
+            network.is_indexed
+            or network.segment_count < SEGMENTS_A_POINT * len(space) + FEW_SEGMENTS
+        ):
+            return aside.await_call(lambda: network.sound_index).nearest(space, limit, progress)
+
+        def nearest_within(reach: float, rows: Rows) -> tuple[Spots, Metres]:
+            links = network.links_near(space[rows], reach + NEAR_ENOUGH) & ~network.is_fragment
+            return network.index_of(links, stopping=True).nearest(space[rows], reach)
+
+        spot, gap = np.full(len(space), NOWHERE, np.int64), np.full(len(space), np.inf)
+        rows, reach = np.flatnonzero(np.isfinite(space[:, 0])), FIRST_REACH
+        while len(rows):
+            # Past the size of the Earth, a point that has found no road never will.
+            reach = limit if reach > min(limit, MEAN_RADIUS) else reach
+            spot[rows], gap[rows] = aside.await_call(partial(nearest_within, reach, rows))
+            rows = rows[(spot[rows] == NOWHERE) & (reach < limit)]
+            reach *= WIDENING
+        return spot, gap

@@ -8,7 +8,20 @@ from typing import Any, TypeVar
 import numpy as np
 
 from .. import limits
-from ..arrays import XY, Bools, Floats, Ints, Labels, Rows, Space, distinct, in_batches, take_rows
+from ..arrays import (
+    XY,
+    Bools,
+    Floats,
+    Ints,
+    Labels,
+    Metres,
+    Rows,
+    Space,
+    distinct,
+    in_batches,
+    norms,
+    take_rows,
+)
 from ..errors import PipkqError
 from .earth import Frame, lonlat_to_space, on_earth
 
@@ -77,6 +90,10 @@ class Topology:
     def ends(self, segments: Rows | slice) -> tuple[Space, Space]:
         """Return where the tails and the heads of some segments are."""
         return self.space.take(self.tail[segments], 0), self.space.take(self.head[segments], 0)
+
+    def chords(self, segments: Rows | slice) -> Metres:
+        """Return the straight distance between the ends of some segments."""
+        return norms(np.subtract(*self.ends(segments)))
 
     def degrees(self) -> Ints:
         """Return the number of segments at each vertex."""

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import shapely
 
-from pipkq_plugin.core.network import index
+from pipkq_plugin.core.network import index, snapping
 from pipkq_plugin.core.network.snapping import Snapper
 from pipkq_plugin.core.network.spots import NOWHERE
 from tests.core.network.support import METRES, drawn, grid
@@ -31,3 +31,19 @@ def test_many_points_and_few_attach_alike_to_their_nearest_road(seed, monkeypatc
     expected = np.append(shapely.distance(shapely.points(points[:-1]), roads), np.inf)
     assert gaps == pytest.approx(np.where(expected <= 300.005, expected, np.inf), abs=0.011)
     assert np.hypot(*(network.xy_at(spots[on]) - points[on]).T) == pytest.approx(gaps[on], abs=0.01)
+
+
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("reach", [40, 1000, np.inf])
+def test_an_index_of_the_roads_round_the_points_gives_the_very_same_spots(seed, reach, monkeypatch):
+    random = np.random.default_rng(seed)
+    lines = [*grid(12), *random.uniform(-300, 9000, (6, 3, 2))]
+    points = np.vstack([random.uniform(-400, 1500, (12, 2)), [(3e4, 2e4), (np.nan, np.nan)]])
+    space = METRES.to_space(points)
+    expected = Snapper(drawn(lines), reach).attach(space)
+    monkeypatch.setattr(snapping, "FEW_SEGMENTS", 0)
+    monkeypatch.setattr(snapping, "SEGMENTS_A_POINT", 0)
+    monkeypatch.setattr(snapping, "FIRST_REACH", 10)
+    found = Snapper(network := drawn(lines), reach).attach(space)
+    assert not network.is_indexed
+    assert [each.tolist() for each in found] == [each.tolist() for each in expected]
