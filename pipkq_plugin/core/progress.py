@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
-from threading import Lock
+from threading import Lock, current_thread
 from typing import Generic, Protocol, TypeVar
 
 from .errors import CancelledError
@@ -16,6 +16,7 @@ T = TypeVar("T")
 U = TypeVar("U")
 
 MOST_THREADS = 8  # more would only queue for the GIL
+WORKER = "pipkq-worker"  # how the names of the threads that share out jobs begin
 JOBS_AHEAD = 2  # for each thread; their results wait in memory
 
 
@@ -127,7 +128,7 @@ def map_on_threads(
     if threads < 2:
         yield from map(call, jobs)
         return
-    pool, coming = ThreadPoolExecutor(threads), deque[Future[T]]()
+    pool, coming = ThreadPoolExecutor(threads, WORKER), deque[Future[T]]()
     try:
         for job in jobs:
             coming.append(pool.submit(call, job))
@@ -147,6 +148,8 @@ def run_on_threads(call: Callable[[U], object], jobs: Sequence[U]) -> None:
 
 
 def _threads_for(jobs: Iterable[object]) -> int:
+    if current_thread().name.startswith(WORKER):
+        return 1  # the other workers have the other cores
     count = len(jobs) if isinstance(jobs, Sized) else MOST_THREADS
     return min(os.cpu_count() or 1, count, MOST_THREADS)
 

@@ -10,7 +10,7 @@ import numpy as np
 from ..arrays import XY, Array, Floats, Ints, Labels, Metres, Rows, Space, Spots, mean_by, sum_by
 from ..network.costs import pair_costs
 from ..network.graph import Graph
-from ..network.network import NOWHERE, merge_close
+from ..network.network import NOWHERE, Network, merge_close
 from ..network.snapping import Snapper
 from ..network.voronoi import NOBODY
 from ..preferences.completion import Preferences
@@ -19,9 +19,10 @@ from ..progress import SILENT, Progress
 from .centres import locate_centres
 from .dissolve import dissolve_groups
 from .people import People, correlate, stretch_factors
-from .seeds import seed_groups
+from .seeds import grid_cells, seed_groups
 
 CHAIN_SHARE = 0.4  # of a group, to whom an item must matter for it to be in the chain
+MANY_CELLS = 6  # for each group that can be filled; a seed's group takes in two or three cells
 WEIGHT_DECIMALS = 2  # as CLUSTERS stores them, so that stage 3 answers alike alone and in a query
 
 Chain = tuple[str, ...]
@@ -36,6 +37,7 @@ class GroupingOptions:
     radius: float = 500.0
     smallest: float = 1.0
     enclosing: bool = True
+    stand_ins: bool = False
 
 
 @dataclass(frozen=True)
@@ -91,9 +93,7 @@ def group_people(
     # A fixed order keeps sums, and so every later tie, the same however the rows came.
     order = np.lexsort((people.weight, *people.space.T, people.key, people.spot))
     people = people.take(order)
-    graph = progress.muted.await_call(lambda: Graph.through(snapper.network, people.spot).in_metres)
-    group = seed_groups(graph, people, phi, options.radius, progress.part(0, 0.4))
-    del graph
+    group = _first_groups(snapper.network, people, phi, options, progress.part(0, 0.4))
     group = dissolve_groups(
         snapper,
         people,
@@ -108,6 +108,18 @@ def group_people(
     count = int(group.max(initial=-1)) + 1
     centre = locate_centres(snapper, people, group, count, progress, enclosing=options.enclosing)
     return Grouping(group[np.argsort(order)], centre, people.commonest_keys(group, count))
+
+
+def _first_groups(
+    network: Network, people: People, phi: Floats, options: GroupingOptions, progress: Progress
+) -> Labels:
+    """Seed groups by road or, for stand-ins whose groups will nearly all dissolve, by a grid."""
+    if options.stand_ins:
+        cell = grid_cells(network, people, options.radius)
+        if cell.max(initial=0) * options.smallest > MANY_CELLS * people.weight.sum():
+            return cell
+    graph = progress.muted.await_call(lambda: Graph.through(network, people.spot).in_metres)
+    return seed_groups(graph, people, phi, options.radius, progress)
 
 
 def order_chains(items: tuple[str, ...], keys: Ints, shares: Floats) -> list[Chain]:

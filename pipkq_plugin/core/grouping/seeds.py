@@ -19,10 +19,17 @@ from ..arrays import (
 )
 from ..network.costs import targets_within
 from ..network.graph import Graph
+from ..network.network import Network
 from ..progress import Progress
 from .people import People
 
 UNASSIGNED = -1
+
+
+def grid_cells(network: Network, people: People, radius: float) -> Ints:
+    """Number the sets of people that share a key, a component and a cube as wide as the radius."""
+    grid = np.floor(network.space_at(people.spot) / max(radius, 0.001))
+    return distinct(*grid.T, network.component_at(people.spot), people.key)[1]
 
 
 def seed_groups(
@@ -38,8 +45,7 @@ def seed_groups(
     sample, site = distinct(pair_keys(node, people.key))
     node, key = node[sample], people.key[sample]
     weight, space = sum_by(site, people.weight, len(sample)), graph.space_of(node)
-    grid = np.floor(space / max(radius, 0.001))
-    _, cell = distinct(*grid.T, graph.network.component_at(people.spot[sample]), key)
+    cell = grid_cells(graph.network, people.take(sample), radius)
 
     group, count = np.full(len(sample), UNASSIGNED, dtype=np.int64), 0
     while len(free := np.flatnonzero(group == UNASSIGNED)):

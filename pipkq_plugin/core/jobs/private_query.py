@@ -56,11 +56,11 @@ def run(request: Request, progress: Progress) -> Results:
     """Put the users behind the gate, and work from its noisy tables."""
     spent, select, part = request.spending, needs_selection(request), progress.part(0, 0.2)
     query, network, places = load_query(request, LeftOut(progress), part, select=select)
+    gate, asked = open_gate(request, query.snapper, progress.part(0.2, 0.3))
+    spare_the_indexes(request, network)
     partition = Partition(network.network, query.cut_roads)
     if request.wants(VORONOI.id, VORONOI_AREAS.id):
         partition.colours.start()  # it needs no person, and another core is free meanwhile
-    gate, asked = open_gate(request, query.snapper, progress.part(0.2, 0.3))
-    spare_the_indexes(request, network)
     allocation, part = Allocation(request[ALLOCATION]), progress.part(0.3, 1)
     private, choice = query_privately(
         gate, query, asked.items, asked.asked, allocation, part, declared=asked.declared

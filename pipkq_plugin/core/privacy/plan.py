@@ -129,7 +129,7 @@ def group_privately(
     crowd = place_stand_ins(density, int(wanted))
     district = cut_districts(gate, share["keys"], crowd, part.part(0.2, 0.25))
     crowd = give_keys(gate, share["keys"], crowd, district, len(items))
-    options = replace(grouping, smallest=smallest, enclosing=False)
+    options = replace(grouping, smallest=smallest, enclosing=False, stand_ins=True)
     part = part.part(0.25, 1)
     centres, catchments = _find_centres(snapper, crowd.people, survey.phi, options, part)
     keys = catchments.keys
