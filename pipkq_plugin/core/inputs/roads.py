@@ -236,10 +236,11 @@ def _check_private_size(request: Request, count: Callable[[], int]) -> None:
         limits.check(count(), limits.PRIVATE_SEGMENTS, what, "Clip the roads.")
 
 
-def spare_the_indexes(request: Request, built: RoadNetwork) -> None:
-    """Free a country's indexes once the run's many points are attached, unless it came built."""
+def free_memory(request: Request, built: RoadNetwork) -> None:
+    """Free a country's table and indexes once the points are attached, unless it came built."""
     if ROADS.id not in request.prepared and built.network.segment_count > MANY_SEGMENTS:
         built.network.forget_indexes()
+        request.release(ROADS)
 
 
 def load_lines(request: Request, log: Progress) -> RoadLines:

@@ -49,7 +49,7 @@ def run(request: Request, progress: Progress) -> Results:
     homes = origins.read_origins(request)
     home_spots, entry = attach_points(snapper, homes, left_out, progress.part(0.4, 0.55))
 
-    roads.spare_the_indexes(request, network)
+    roads.free_memory(request, network)
 
     part = progress.part(0.55, 1, "Searching")
     placed = part.muted.await_call(

@@ -9,7 +9,7 @@ from ..inputs.points import LeftOut
 from ..inputs.private_people import open_gate
 from ..inputs.query import ALLOCATION, PRIVATE_PARAMETERS, check_criteria, load_query
 from ..inputs.questions import pairing_of
-from ..inputs.roads import spare_the_indexes
+from ..inputs.roads import free_memory
 from ..inputs.users import USERS
 from ..outputs.answer import Answer, needs_selection
 from ..outputs.groups import cluster_ids
@@ -57,7 +57,7 @@ def run(request: Request, progress: Progress) -> Results:
     spent, select, part = request.spending, needs_selection(request), progress.part(0, 0.2)
     query, network, places = load_query(request, LeftOut(progress), part, select=select)
     gate, asked = open_gate(request, query.snapper, progress.part(0.2, 0.3))
-    spare_the_indexes(request, network)
+    free_memory(request, network)
     partition = Partition(network.network, query.cut_roads)
     if request.wants(VORONOI.id, VORONOI_AREAS.id):
         partition.colours.start()  # it needs no person, and another core is free meanwhile

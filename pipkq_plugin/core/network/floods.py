@@ -19,8 +19,8 @@ from .waves import step_from, usual_cost, without_repeats
 
 FEWEST_SEARCHES = 200  # with fewer, the fixed cost of a step is not shared widely enough
 TRIAL = 64  # searches, from which the size of the others is estimated
-LARGEST_SEARCH = 350  # nodes on average; past this, scipy's searches are quicker
-BATCH_NODES = 250_000  # that one batch should reach; a larger table leaves the processor's cache
+LARGEST_SEARCH = 700  # nodes on average; past this, scipy's searches are quicker
+BATCH_NODES = 350_000  # that one batch should reach; a larger table leaves the processor's cache
 ROOM = 2.0  # times the expected nodes, past which a batch is given up
 MOST_STEPS = 400  # a search that takes more is one for scipy
 FRONT_DEPTH, FRONT_SHARE = 0.5, 0.1  # in usual arcs, plus a share of the cost so far

@@ -68,6 +68,8 @@ def keep_arcs(matrix: csr_array, kept: Bools, costs: CostArray) -> csr_array:
 class Graph:
     """Edges in the order of their spots, each from `start` to `end` within its `link`.
 
+    To save memory, `link`, `tail` and `head` have 32 bits.
+
     Attributes
     ----------
     node_spot
@@ -101,9 +103,9 @@ class Graph:
         link, number = network.link_at(inner), count_up(len(inner))
         after = link + 1 + number  # the edge that starts at each spot
         links = runs_of(offsets(np.bincount(link, minlength=len(network.tail)) + 1))
+        junctions = network.tail.astype(np.int32), network.head.astype(np.int32)
         start, end, tail, head = (
-            column.take(links)
-            for column in (network.start, network.end, network.tail, network.head)
+            column.take(links) for column in (network.start, network.end, *junctions)
         )
         start[after] = end[after - 1] = inner
         tail[after] = head[after - 1] = network.junction_count + number
@@ -251,7 +253,9 @@ class Graph:
     def node_at(self, spots: Spots) -> Nodes:
         """Return the nodes of spots that were spliced in."""
         edge = self.edge_at(spots)
-        return np.where(spots == self.start[edge], self.tail[edge], self.head[edge])
+        return np.where(spots == self.start[edge], self.tail[edge], self.head[edge]).astype(
+            np.int64
+        )
 
     def space_of(self, nodes: Nodes) -> Space:
         """Return where nodes are in space."""

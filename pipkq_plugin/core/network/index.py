@@ -174,7 +174,7 @@ def segments_near(lines: Topology, points: Space, reach: float, own: Ints | int 
     `own` says how many of the points are known to be on each segment. One with no others near it
     may then be left out.
     """
-    rows = np.flatnonzero(_count_in_boxes(lines, points, reach) > own)
+    rows = np.flatnonzero(count_in_boxes(lines, points, reach) > own)
     steps = 2**30  # along each segment, with as many unused after it
     start, span = count_up(len(rows)) * (2 * steps), np.full(len(rows), steps, np.int64)
     longest = longest_piece(float(lines.chords(rows).sum()), len(rows))
@@ -184,7 +184,7 @@ def segments_near(lines: Topology, points: Space, reach: float, own: Ints | int 
     return Nearby(point, rows[segment], np.minimum(step / steps, 1), gap)
 
 
-def _count_in_boxes(lines: Topology, points: Space, reach: float) -> Ints:
+def count_in_boxes(lines: Topology, points: Space, reach: Metres | float) -> Ints:
     """Count the points in the grid cells that each segment's box, widened by `reach`, covers."""
     if not len(points):
         return np.zeros(len(lines.tail), dtype=np.int64)
@@ -200,9 +200,11 @@ def _count_in_boxes(lines: Topology, points: Space, reach: float) -> Ints:
     table = total.reshape(cells + 1, -1)
     table.cumsum(axis=0, out=table).cumsum(axis=1, out=table)
 
+    reaches = np.broadcast_to(reach, len(lines.tail))
+
     def count(rows: slice) -> Ints:
         tail, head = (axes @ end.T for end in lines.ends(rows))
-        margin = reach + BULGE * ((head - tail) ** 2).sum(axis=0)
+        margin = reaches[rows] + BULGE * ((head - tail) ** 2).sum(axis=0)
         low = (np.minimum(tail, head) - margin - corner) * per_metre
         high = (np.maximum(tail, head) + margin - corner) * per_metre + 1
         (west, south), (east, north) = (

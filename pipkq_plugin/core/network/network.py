@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
-from scipy.spatial import cKDTree
 
 from ..arrays import (
     XY,
@@ -21,14 +20,13 @@ from ..arrays import (
     Spots,
     components,
     expand,
-    in_batches,
     offsets,
     order_of,
     places_among,
     sum_by,
 )
 from .earth import Frame
-from .index import RoadIndex
+from .index import RoadIndex, count_in_boxes
 from .lanes import Lanes
 from .pieces import longest_piece
 from .spots import MICRONS, NOWHERE, merge_close, pull_to
@@ -198,16 +196,11 @@ class Network:
 
     def links_near(self, space: Space, reach: float) -> Bools:
         """Mark the links that may come within `reach` metres of some points."""
-        points = cKDTree(space, balanced_tree=False)
-
-        def is_near(links: slice) -> Bools:
-            ends = self.first[:-1][links], self.first[1:][links] - 1
-            middle = (self.space.take(ends[0], axis=0) + self.space.take(ends[1], axis=0)) / 2
-            # No part of a link is further from there than half of its length.
-            room = reach + (self.end[links] - self.start[links]) / MICRONS * HALF_AND_BULGE
-            return points.query(middle, distance_upper_bound=room.max())[0] <= room
-
-        return in_batches(is_near, len(self.tail))
+        first, last = self.first[:-1], self.first[1:] - 1
+        chords = Topology(self.frame, self.xy, self.space, first, last, first)
+        # No part of a link is further from its chord than half of its length.
+        half = (self.end - self.start) / MICRONS * HALF_AND_BULGE
+        return count_in_boxes(chords, space, reach + half) > 0
 
     @property
     def is_indexed(self) -> bool:
@@ -274,7 +267,9 @@ class Network:
         """Return the vertices along stretches that each lie in one link, and each one's stretch."""
         stretch, vertex, bounds = self.vertices_of(start, end)
         xy = self.xy.take(vertex, axis=0)
-        xy[bounds[:-1]], xy[bounds[1:] - 1] = self.xy_at(start), self.xy_at(end)
+        for row, spots in ((bounds[:-1], start), (bounds[1:] - 1, end)):
+            between = np.flatnonzero(self.chainage.take(vertex.take(row)) != spots)
+            xy[row[between]] = self.xy_at(spots[between])
         return xy, stretch
 
     def vertices_of(self, start: Spots, end: Spots) -> tuple[Rows, Rows, Rows]:

@@ -14,7 +14,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 from scipy.spatial import cKDTree
 
-from ..arrays import Bools, CostArray, Ints, Nodes, Rows, Space, count_up
+from ..arrays import Bools, CostArray, Ints, Nodes, Rows, Space, count_up, in_batches
 from ..progress import Progress
 from .graph import arc_matrix, arc_tails, keep_arcs
 
@@ -173,10 +173,11 @@ def _split(area: Area, fan_out: int, progress: Progress) -> list[Area]:
 def without_dead_ends(matrix: csr_array, targets: Nodes) -> csr_array:
     """Drop the arcs into nodes that are no target, and that lead nowhere or only back."""
     exits = np.diff(matrix.indptr)
-    only_way = np.where(exits == 1, np.append(matrix.indices, 0)[matrix.indptr[:-1]], MANY_WAYS)
+    only_way = np.full(len(exits), MANY_WAYS, dtype=np.int32)
+    only_way[exits == 1] = matrix.indices[matrix.indptr[:-1][exits == 1]]
     only_way[exits == 0] = NO_WAY
     only_way[targets] = MANY_WAYS
-    onward = only_way[matrix.indices]
+    onward = in_batches(lambda arcs: only_way.take(matrix.indices[arcs]), matrix.nnz)
     return keep_arcs(matrix, (onward != NO_WAY) & (onward != arc_tails(matrix)), matrix.data)
 
 

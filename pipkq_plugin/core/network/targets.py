@@ -44,7 +44,9 @@ TIE_MARGIN = 2  # resolutions; costs that round alike are closer than this
 SPARE_ROUNDS = 3  # to see past the targets that tie for the last place
 MOST_RANKED = 200_000_000  # rounds times nodes, at 12 bytes each
 NODES_A_TILE, FEWEST_TILES = 150_000, 4
-SERVED = 0.99  # the share of the sources whose first guess stays inside their tile
+SERVED = 0.99  # the share of the sources that a tile's margin, or a shortened guess, must serve
+# Straight streets need shorter guesses. A trial shows that, and pays if so many nodes are at stake.
+WORTH_A_TRIAL, TRIAL, LEAST_SHARE = 20_000_000, 60, 0.5
 WORTH_AIMING = 8  # times that plain searches would together cover the network
 SAMPLE = 1000  # sources and nodes from which that is estimated
 USUAL_DETOUR = 1.3
@@ -199,11 +201,27 @@ def find_best(
         beeline = _to_nth(graph, targets, space[pending], spots)
         searches.guess[pending] = first_guess(graph, beeline)
     search_for = partial(widen, graph, searches, best.weight > 0, best.max_cost, best.take_block)
+    if len(pending) * spots * len(graph.node_spot) > WORTH_A_TRIAL * len(targets):
+        tried, known = pending[:: len(pending) // TRIAL + 1], len(best.found)
+        left = search_for(tried, progress.part(0, 0), 0)
+        searches.guess[:] *= _needed_share(searches, tried, best.found[known:])
+        pending = sorted_set(np.concatenate([pending[~np.isin(pending, tried)], left]))
     # Where costs have little to do with metres, guesses fail, and each search may flood the roads.
     pending = search_for(pending, progress, effort if may_rank else np.inf)
     if len(pending):
         rest = progress.part(1, 1)
         search_for(best.take_rounds(area_of(pending, horizon), rounds, rest), rest)
+
+
+def _needed_share(
+    searches: Searches, tried: Rows, found: list[tuple[Rows, Nodes, CostArray]]
+) -> float:
+    """Return the share of its guess that would have done for most of the searches in a trial."""
+    needed = np.zeros(len(searches.guess))
+    for rows, _, cost in found:
+        np.maximum.at(needed, rows, cost - searches.base[rows])
+    shares = needed[tried] / np.maximum(searches.guess[tried], np.finfo(float).eps)
+    return float(np.clip(np.quantile(shares, SERVED), LEAST_SHARE, 1))
 
 
 def _rank_by_tile(best: Best, whole: Area, rounds: int, progress: Progress) -> Rows:

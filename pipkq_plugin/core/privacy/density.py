@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import add
 
 import numpy as np
-from scipy.sparse import coo_array
+from scipy.sparse import coo_array, csr_array
 from scipy.spatial import cKDTree
 from scipy.special import gammaincinv
 
-from ..arrays import Floats, Ints, sorted_set
+from ..arrays import Floats, Ints, expand
 from ..network.network import Network
 from ..network.voronoi import Stretches
 from ..progress import Progress
@@ -52,6 +53,7 @@ LEAST_LUMPINESS = 0.05
 INNER_LUMPS = 0.3  # the part of the lumpiness between cells that is also found within one
 NOBODY_AT_ALL = 1e-3  # people: stands for an empty table, so that shares stay defined
 TAILS, NINE_IN_TEN = (0.04, 0.96), 1.75  # the second is the same in standard deviations
+STRETCHES_AT_ONCE = 500_000
 SHAPES = np.geomspace(1e-4, 1e12, 1000)  # of gamma distributions, whose tails are slow to find
 
 
@@ -106,15 +108,24 @@ class Density:
         """Estimate the whole people on each owner's roads, with intervals that hold 9 in 10."""
         if not len(roads.owner):
             return Estimates(*np.zeros((3, count)))
-        atoms = self.atoms
-        cuts = [atoms.start, atoms.start + atoms.length, roads.start, roads.end]
-        knots = sorted_set(np.concatenate(cuts))
-        start, atom = knots[:-1], atoms.at(knots[:-1])
-        stretch = np.searchsorted(roads.start, start, side="right") - 1
-        owned = (stretch >= 0) & (start < roads.end[stretch])
-        piece = self.share_of_cell[atom] * np.diff(knots) / np.maximum(atoms.length[atom], 1)
-        where = roads.owner[stretch[owned]], self.cell[atom[owned]]
-        pairs = coo_array((piece[owned], where), shape=(count, len(self.variance))).tocsr().tocoo()
+        shares = self.share_of_cell
+
+        def shares_on(first: int) -> csr_array:
+            """Return (owners, cells): the share of each cell on a batch of the stretches."""
+            start, end, owner = (
+                each[first : first + STRETCHES_AT_ONCE]
+                for each in (roads.start, roads.end, roads.owner)
+            )
+            low, high = self.atoms.at(start), self.atoms.at(end - 1)
+            stretch, step = expand(high - low + 1)
+            atom = low[stretch] + step
+            since, length = self.atoms.start[atom], self.atoms.length[atom]
+            common = np.minimum(end[stretch], since + length) - np.maximum(start[stretch], since)
+            piece = shares[atom] * common / np.maximum(length, 1)
+            where = owner[stretch], self.cell[atom]
+            return coo_array((piece, where), shape=(count, len(self.variance))).tocsr()
+
+        pairs = reduce(add, map(shares_on, range(0, len(roads.owner), STRETCHES_AT_ONCE))).tocoo()
         zone, share, people = pairs.row, np.minimum(pairs.data, 1), self.by_cell[pairs.col]
         at_border = share * (1 - share) * self._scatter(people)
         variance = np.bincount(zone, share**2 * self.variance[pairs.col] + at_border, count)

@@ -28,7 +28,7 @@ class Request:
     """
 
     job: Job
-    values: Mapping[str, Any]
+    values: dict[str, Any]
     headers: Mapping[str, Header]
     wanted: Collection[str]
     ledger: Ledger
@@ -40,6 +40,10 @@ class Request:
         if parameter.id in self.values or isinstance(parameter, Layer):
             return self.values[parameter.id]
         return parameter.convert(parameter.default)
+
+    def release(self, layer: Layer) -> None:
+        """Let go of a table that the job has no more use for."""
+        del self.values[layer.id]
 
     def takes(self, parameter: Parameter[Any]) -> bool:
         """Say whether this job has a parameter."""

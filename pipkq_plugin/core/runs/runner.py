@@ -95,15 +95,18 @@ def columns_to_read(request: Request, layer: Layer) -> list[str]:
     return request.columns_of(layer)
 
 
-def run(request: Request, tables: Mapping[str, Table], progress: Progress) -> Outcome:
-    """Run a job on the tables that were read for it."""
+def run(request: Request, tables: dict[str, Table], progress: Progress) -> Outcome:
+    """Run a job on the tables that were read for it. It empties `tables`, so that they can go."""
     job, request = request.job, replace(request, values={**request.values, **tables})
     located = {
         each.id: each.locate(request, request[each]) for each in job.layers if each.id in tables
     }
     request = replace(request, values={**request.values, **located})
-    if job.protects is None:
-        return Outcome(job.run(request, progress), provenance.inherited_label(request, tables))
+    label = None if job.protects else provenance.inherited_label(request, tables)
+    tables.clear()
+    located.clear()
+    if label is not None:
+        return Outcome(job.run(request, progress), label)
     with request.spending.during(request, progress) as spending:
         results = job.run(request, progress)
     makers = {**results.makers, EPSILON_TOTAL.id: lambda _: spending.total}

@@ -24,3 +24,5 @@ def any_search(request, monkeypatch, small_waves):
         monkeypatch.setattr(search, "MOST_OVERLAP", 12)
     monkeypatch.setattr(floods, "FEWEST_SEARCHES", 1 if request.param == "flooded" else math.inf)
     monkeypatch.setattr(floods, "TRIAL", 5)
+    monkeypatch.setattr(targets, "WORTH_A_TRIAL", 100)
+    monkeypatch.setattr(targets, "TRIAL", 3)
