@@ -8,7 +8,6 @@ POOL = 100
 USERS = 2_000_000
 PLACES = 5_000_000
 SEGMENTS = 30_000_000
-PRIVATE_SEGMENTS = 30_000_000  # more could exhaust the memory once epsilon is spent
 LINKS = 10_000_000  # searches take memory by the link, not by the segment
 ROWS = 10_000_000
 ROUTE_VERTICES = 100_000_000

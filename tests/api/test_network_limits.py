@@ -8,16 +8,12 @@ from pipkq_plugin.core.network import snapping
 from pipkq_plugin.core.sample import QUERY
 
 
-def test_roads_too_large_for_a_private_run_are_refused_before_it_spends(monkeypatch):
-    made = api.sampledata(user_count=50)
-    monkeypatch.setattr(limits, "PRIVATE_SEGMENTS", 100)
-    query = {name.lower(): value for name, value in QUERY.items()}
-    with pytest.raises(PipkqError, match="for a private run are more than the limit of 100"):
+def test_too_many_roads_are_refused_before_epsilon_is_spent(monkeypatch):
+    made, query = api.sampledata(), {name.lower(): value for name, value in QUERY.items()}
+    monkeypatch.setattr(limits, "SEGMENTS", len(made.roads) + 1)
+    with pytest.raises(PipkqError, match="segments in roads are more than the limit"):
         api.privatequery(roads=made.roads, pois=made.pois, users=made.users, **query)
     assert api.budget().output.empty
-    assert (
-        len(api.nearest(roads=made.roads, pois=made.pois, origins=made.pois[:3], k=2).output) == 6
-    )
 
 
 def test_a_run_that_frees_its_roads_still_makes_every_output(monkeypatch):

@@ -48,11 +48,6 @@ class RoadLines:
         steps = surface_length(space[start], space[start + 1])
         return sum_by(self.road[start], steps, len(self.table))
 
-    def open_segments(self) -> int:
-        """Count the segments of the roads that the mode uses."""
-        is_used = (self.usage.dropped() == "").take(self.road[1:])
-        return int(np.count_nonzero(is_used & (self.part[1:] == self.part[:-1])))
-
     def roads(self, tolerance: float) -> tuple[Roads, Geometries]:
         """Return the engine's input, and the gates that it must take as barriers.
 

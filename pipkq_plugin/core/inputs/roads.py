@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -221,19 +221,10 @@ class RoadNetwork:
 def load_network(request: Request, progress: Progress) -> RoadNetwork:
     """Build the network, unless the request came with one."""
     built: RoadNetwork | None = request.prepared.get(ROADS.id)
-    if built is not None:
-        _check_private_size(request, lambda: built.network.segment_count)
-        return built
-    progress = progress.part(0, 1, "Building the network")
-    lines = load_lines(request, progress)
-    _check_private_size(request, lines.open_segments)
-    return network_of(lines, request, progress)
-
-
-def _check_private_size(request: Request, count: Callable[[], int]) -> None:
-    if request.job.protects is not None:
-        what = "segments in ROADS for a private run"
-        limits.check(count(), limits.PRIVATE_SEGMENTS, what, "Clip the roads.")
+    if built is None:
+        progress = progress.part(0, 1, "Building the network")
+        built = network_of(load_lines(request, progress), request, progress)
+    return built
 
 
 def free_memory(request: Request, built: RoadNetwork) -> None:
