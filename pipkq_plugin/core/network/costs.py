@@ -26,10 +26,11 @@ from ..arrays import (
     place_in_run,
 )
 from ..progress import Progress
+from .best import Best
 from .floods import Floods, flood
 from .graph import Graph, arc_matrix, arc_tails
 from .search import Block, search
-from .targets import Best, find_best
+from .targets import Quest
 from .widening import Searches, first_guess, widen
 
 
@@ -75,7 +76,8 @@ def cheapest_targets(
         rank_of=None if precedence is None else lambda zones: rank[np.searchsorted(ends, zones)],
     )
 
-    find_best(best, matrix, zone[sources[sample]], sources[sample], targets, ends, progress)
+    starts = sources[sample]
+    Quest(best, matrix, zone[starts], graph.space_of(starts), targets, ends).settle(progress)
     row, end, cost = (np.concatenate(column) for column in zip(*best.found, strict=True))
     progress.at(1)
 

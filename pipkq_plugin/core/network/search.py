@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -117,7 +118,8 @@ def search(
             and len(area.targets) * len(area.rows) <= LARGEST_BLOCK
         )
         if area.work > SMALL_WORK and (len(area.rows) > FEW_SEARCHES or area is whole):
-            parts = _split(area, _fan_out(area), progress)
+            split = partial(_split, area, _fan_out(area), progress.muted)
+            parts = progress.muted.await_call(split) if area is whole else split()
             if not from_targets or sum(part.work for part in parts) < WORTH_SPLITTING * area.work:
                 areas.extend(parts)
                 continue

@@ -6,33 +6,27 @@ that are bunched. With many sources, or costs that no guess fits, all nodes rank
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from functools import partial
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.spatial import cKDTree
 
 from ..arrays import (
-    Bools,
     CostArray,
-    Ints,
     Metres,
     Nodes,
     Rows,
     Space,
     count_up,
     distinct,
-    order_of,
-    place_in_run,
     sorted_set,
 )
 from ..progress import Progress, map_on_threads
-from .floods import Floods, flood
+from .best import Best
 from .graph import Graph, arc_matrix, arc_tails, keep_arcs
-from .rounds import next_nearest, trimmed
-from .search import Area, Block
+from .search import Area
 from .waves import nearest_sources
 from .widening import DETOUR, DOORSTEP, Searches, first_guess, widen
 
@@ -40,7 +34,6 @@ AIMED_DETOUR = 1.8  # times the beeline from the nearest target to the last one 
 WORTH_ROUNDS = 2.0  # sources a target, from which ranking the targets from everywhere is quicker
 FEW_ROUNDS = 50  # with more, searches that guess well are quicker
 SEARCHES_A_ROUND = 2
-TIE_MARGIN = 2  # resolutions; costs that round alike are closer than this
 SPARE_ROUNDS = 3  # to see past the targets that tie for the last place
 MOST_RANKED = 200_000_000  # rounds times nodes, at 12 bytes each
 NODES_A_TILE, FEWEST_TILES = 150_000, 4
@@ -53,164 +46,113 @@ USUAL_DETOUR = 1.3
 
 
 @dataclass(frozen=True)
-class Best:
-    """Gathers each search's cheapest targets, as triples of arrays: search, matrix row and cost.
+class Quest:
+    """Searches on a matrix that are to fill `best`.
 
-    `weight` is for each row of the matrix, and `wanted` for each search. With `rank_of`, many
-    targets that tie are thinned to those of least rank.
+    Attributes
+    ----------
+    starts, space
+        For each search: its row of the matrix, and where that lies.
+    targets, ends
+        For each target: its node of the graph, and its row of the matrix. The rows are sorted.
     """
 
-    graph: Graph
-    weight: Ints
-    wanted: Ints
-    max_cost: float
-    rank_of: Callable[[Nodes], Ints] | None
-    found: list[tuple[Rows, Nodes, CostArray]] = field(
-        default_factory=lambda: [(count_up(0), count_up(0), np.empty(0))]
-    )
+    best: Best
+    matrix: csr_array
+    starts: Nodes
+    space: Space
+    targets: Nodes
+    ends: Nodes
 
-    def take_block(self, block: Block, rows: Rows, complete: CostArray) -> Bools:
-        """Keep the answers that are certain, given the cost up to which each row is `complete`."""
-        if not len(block.nodes):
-            return np.isinf(complete)
-        cost, most = self.graph.rounded(block.cost), int(self.wanted[rows].max())
-        count = min(most, cost.shape[1])
-        near = np.argpartition(cost, count - 1, axis=1)[:, :count]
-        near = np.take_along_axis(near, np.take_along_axis(cost, near, 1).argsort(axis=1), 1)
-        weight = self.weight[block.nodes[near]]
-        done, bound = self._bound(rows, np.take_along_axis(cost, near, 1), weight, complete)
-        chosen = cost <= bound
-        if self.rank_of is not None and np.count_nonzero(chosen) > 2 * most * len(rows):
-            tied = np.where(cost == bound, self.rank_of(block.nodes), np.inf)
-            chosen &= (cost < bound) | (tied <= np.partition(tied, most - 1)[:, most - 1, None])
-        row, column = np.nonzero(chosen)
-        self.found.append((rows[row], block.nodes[column], cost[row, column]))
-        return done
+    def settle(self, progress: Progress) -> None:
+        """Settle every search, each in the quickest way that suits it."""
+        pending, size = np.flatnonzero(self.best.wanted), self.matrix.shape[0]
+        may_rank = self._rounds * size <= MOST_RANKED and self._effort < len(self._sites)
+        is_busy = len(pending) > WORTH_ROUNDS * len(self._sites)
+        if may_rank and is_busy and self._rounds <= FEW_ROUNDS:
+            if size < FEWEST_TILES * NODES_A_TILE:
+                pending, may_rank = self._rank(pending, progress.part(0, 0.9)), False
+            else:
+                pending = self._rank_by_tile(pending, progress.part(0, 0.9))
+            progress = progress.part(0.9, 1)
+        count = len(pending)
+        if len(pending := self.best.take_floods(self.matrix, self.starts, pending, progress)):
+            self._search(pending, may_rank, progress.part(1 - len(pending) / count, 1))
 
-    def take_floods(
-        self, matrix: csr_array, starts: Nodes, pending: Rows, progress: Progress
-    ) -> Rows:
-        """Flood from the pending searches. Return those that this way does not settle."""
-        limits = np.full(len(pending), self.graph.beyond(self.max_cost))
-        floods = Floods(matrix, self.weight, starts[pending], limits, self.wanted[pending])
-        is_left = np.ones(len(pending), dtype=bool)
-        for found in flood(floods, TIE_MARGIN * self.graph.resolution, progress):
-            # A row for each search, with its targets from the cheapest, and then spare cells.
-            order = order_of(found.search)
-            cell = found.search[order], place_in_run(found.search[order])
-            shape = len(found.rows), int(cell[1].max(initial=0)) + 1
-            end, cost = np.zeros(shape, dtype=np.int64), np.full(shape, np.inf)
-            end[cell], cost[cell] = found.node[order], self.graph.rounded(found.cost[order])
-            rising = count_up(len(cost))[:, None], cost.argsort(axis=1)
-            done = self._take_ranked(pending[found.rows], end[rising], cost[rising], found.complete)
-            is_left[found.rows[done]] = False
-        return pending[is_left]
+    @cached_property
+    def _sites(self) -> Nodes:
+        return sorted_set(self.ends)
 
-    def take_rounds(self, area: Area, rounds: int, progress: Progress) -> Rows:
-        """Rank an area's targets from everywhere at once, as far as its greatest limit.
+    @cached_property
+    def _rounds(self) -> int:
+        return min(int(self.best.wanted.max()) + SPARE_ROUNDS, len(self._sites))
 
-        Return the searches that this leaves short, or whose ties outlast the rounds.
-        """
-        limit, pending = float(area.limits.max()), area.rows
-        matrix, starts, site_rows = trimmed(area.matrix, area.sources, area.targets)
-        sites = np.append(area.nodes[area.targets], 0)  # the last is read for NO_SITE
-        ends: list[Nodes] = []
-        costs, held = [], np.zeros(len(pending), dtype=np.int64)
-        for site, cost in next_nearest(matrix, site_rows, rounds, limit, progress.muted):
-            progress.at(len(ends) / rounds)
-            # One more round than it takes to hold enough shows whether the last place is tied.
-            is_short = (held < self.wanted[pending]) & np.isfinite(cost[starts])
-            ends.append(sites[site[starts]])
-            costs.append(self.graph.rounded(cost[starts]))
-            held += self.weight[ends[-1]]
-            is_tied = (costs[-1] == costs[max(len(costs) - 2, 0)]) & np.isfinite(costs[-1])
-            if not is_short.any() and is_tied.sum() * rounds <= len(site_rows):
-                break
-        end, cost = np.column_stack(ends), np.column_stack(costs)
-        complete = cost[:, -1] if len(ends) < len(site_rows) else np.full(len(pending), np.inf)
-        complete = complete + self.graph.resolution / 2
-        if limit < self.graph.beyond(self.max_cost):
-            complete = np.minimum(complete, limit)
-        return pending[~self._take_ranked(pending, end, cost, complete)]
+    @property
+    def _effort(self) -> float:
+        """That of the rounds, in searches of the whole network. Later ones have longer lists."""
+        return self._rounds * (SEARCHES_A_ROUND + self._rounds / 10)
 
-    def _take_ranked(self, rows: Rows, end: Nodes, cost: CostArray, complete: CostArray) -> Bools:
-        """Keep the answers that are certain, from a row of rising costs for each search."""
-        done, bound = self._bound(rows, cost, self.weight[end], complete)
-        row, column = np.nonzero(cost <= bound)
-        self.found.append((rows[row], end[row, column], cost[row, column]))
-        return done
+    @cached_property
+    def _spots(self) -> int:
+        """How many of the targets a search must find, if they have the mean weight."""
+        share = int(self.best.wanted.max()) / int(self.best.weight.sum())
+        return int(np.ceil(min(share, 1) * len(self.targets)))
 
-    def _bound(
-        self, rows: Rows, cost: CostArray, weight: Ints, complete: CostArray
-    ) -> tuple[Bools, CostArray]:
-        """Say which rows of rising costs are done, and as a column the greatest cost to keep."""
-        enough = np.cumsum(weight, axis=1) >= self.wanted[rows, None]
-        last = np.where(enough[:, -1], cost[np.arange(len(rows)), enough.argmax(axis=1)], np.inf)
-        done = self.graph.beyond(last) <= complete
-        bound = np.minimum(last, min(self.max_cost, np.finfo(float).max))
-        return done, np.where(done, bound, -1)[:, None]
+    def _first_guess(self, rows: Rows) -> CostArray:
+        graph = self.best.graph
+        return first_guess(graph, _to_nth(graph, self.targets, self.space[rows], self._spots))
 
-
-def find_best(
-    best: Best,
-    matrix: csr_array,
-    starts: Nodes,
-    sources: Nodes,
-    targets: Nodes,
-    ends: Nodes,
-    progress: Progress,
-) -> None:
-    """Fill `best` in the quickest way. `starts` and the sorted `ends` are rows of the matrix."""
-    graph, sites, pending = best.graph, sorted_set(ends), np.flatnonzero(best.wanted)
-    k, space, zeros = int(best.wanted.max()), graph.space_of(sources), np.zeros(len(starts))
-    rounds = min(k + SPARE_ROUNDS, len(sites))
-    # In searches of the whole network. Later rounds take longer, as their lists are longer.
-    effort = rounds * (SEARCHES_A_ROUND + rounds / 10)
-    may_rank = rounds * matrix.shape[0] <= MOST_RANKED and effort < len(sites)
-    spots = int(np.ceil(min(k * len(targets) / best.weight.sum(), len(targets))))
-
-    def area_of(rows: Rows, limit: float) -> Area:
-        area = Area.of(matrix, starts[rows], space[rows], np.full(len(rows), limit), sites)
+    def _area(self, rows: Rows, limit: float) -> Area:
+        limits = np.full(len(rows), min(limit, float(self.best.graph.beyond(self.best.max_cost))))
+        area = Area.of(self.matrix, self.starts[rows], self.space[rows], limits, self._sites)
         return replace(area, rows=rows[area.rows])
 
-    horizon = float(graph.beyond(best.max_cost))
-    if may_rank and rounds <= FEW_ROUNDS and len(pending) > WORTH_ROUNDS * len(sites):
-        part = progress.part(0, 0.9)
-        if matrix.shape[0] < FEWEST_TILES * NODES_A_TILE:
-            pending, may_rank = best.take_rounds(area_of(pending, horizon), rounds, part), False
-        else:
-            some = space[pending[:: len(pending) // SAMPLE + 1]]
-            guess = np.quantile(first_guess(graph, _to_nth(graph, targets, some, spots)), SERVED)
-            pending = _rank_by_tile(
-                best, area_of(pending, min(float(guess), horizon)), rounds, part
-            )
-        progress = progress.part(0.9, 1)
-    count, pending = len(pending), best.take_floods(matrix, starts, pending, progress)
-    if not len(pending):
-        return
-    progress = progress.part(1 - len(pending) / count, 1)
+    def _rank(self, pending: Rows, progress: Progress) -> Rows:
+        """Take rounds on the whole matrix. Return the searches that are left."""
+        return self.best.take_rounds(self._area(pending, np.inf), self._rounds, progress)
 
-    searches = Searches(matrix, starts, space, zeros.copy(), zeros)
-    if (
-        len(pending) > WORTH_AIMING
-        and _plain_work(graph, targets, space[pending], spots) >= WORTH_AIMING
-    ):
-        searches = _aimed(graph, searches, targets, ends, spots, best.max_cost)
-        pending = pending[np.isfinite(searches.base[pending])]
-    else:
-        beeline = _to_nth(graph, targets, space[pending], spots)
-        searches.guess[pending] = first_guess(graph, beeline)
-    search_for = partial(widen, graph, searches, best.weight > 0, best.max_cost, best.take_block)
-    if len(pending) * spots * len(graph.node_spot) > WORTH_A_TRIAL * len(targets):
-        tried, known = pending[:: len(pending) // TRIAL + 1], len(best.found)
-        left = search_for(tried, progress.part(0, 0), 0)
-        searches.guess[:] *= _needed_share(searches, tried, best.found[known:])
-        pending = sorted_set(np.concatenate([pending[~np.isin(pending, tried)], left]))
-    # Where costs have little to do with metres, guesses fail, and each search may flood the roads.
-    pending = search_for(pending, progress, effort if may_rank else np.inf)
-    if len(pending):
-        rest = progress.part(1, 1)
-        search_for(best.take_rounds(area_of(pending, horizon), rounds, rest), rest)
+    def _rank_by_tile(self, pending: Rows, progress: Progress) -> Rows:
+        """Take rounds on tiles, which fit the processor's cache. Return the searches left."""
+        margin = np.quantile(self._first_guess(pending[:: len(pending) // SAMPLE + 1]), SERVED)
+        aside, left, done = progress.muted, [pending[:0]], 0
+        tiles = aside.await_call(
+            lambda: [*self._area(pending, float(margin)).tiles(NODES_A_TILE, aside)]
+        )
+        rank = partial(self.best.take_rounds, rounds=self._rounds, progress=aside)
+        for tile, rows in zip(tiles, map_on_threads(rank, tiles, progress), strict=True):
+            left.append(rows)
+            done += len(tile.rows)
+            progress.at(done / len(pending))
+        return np.concatenate(left)
+
+    def _guesses(self, pending: Rows) -> Searches:
+        """Return plain or aimed searches, with a guess of how far to go for those pending."""
+        graph, zeros = self.best.graph, np.zeros(len(self.starts))
+        searches = Searches(self.matrix, self.starts, self.space, zeros.copy(), zeros)
+        if (
+            len(pending) > WORTH_AIMING
+            and _plain_work(graph, self.targets, self.space[pending], self._spots) >= WORTH_AIMING
+        ):
+            return _aimed(graph, searches, self.targets, self.ends, self._spots, self.best.max_cost)
+        searches.guess[pending] = self._first_guess(pending)
+        return searches
+
+    def _search(self, pending: Rows, may_rank: bool, progress: Progress) -> None:
+        """Settle searches with scipy, from a guess of how far to go."""
+        best, searches = self.best, progress.muted.await_call(partial(self._guesses, pending))
+        graph, pending = best.graph, pending[np.isfinite(searches.base[pending])]
+        search_for = partial(
+            widen, graph, searches, best.weight > 0, best.max_cost, best.take_block
+        )
+        if len(pending) * self._spots * len(graph.node_spot) > WORTH_A_TRIAL * len(self.targets):
+            tried, known = pending[:: len(pending) // TRIAL + 1], len(best.found)
+            left = search_for(tried, progress.part(0, 0), 0)
+            searches.guess[:] *= _needed_share(searches, tried, best.found[known:])
+            pending = sorted_set(np.concatenate([pending[~np.isin(pending, tried)], left]))
+        # Where costs have little to do with metres, guesses fail, and each search may go anywhere.
+        if len(pending := search_for(pending, progress, self._effort if may_rank else np.inf)):
+            rest = progress.part(1, 1)
+            search_for(self._rank(pending, rest), rest)
 
 
 def _needed_share(
@@ -222,18 +164,6 @@ def _needed_share(
         np.maximum.at(needed, rows, cost - searches.base[rows])
     shares = needed[tried] / np.maximum(searches.guess[tried], np.finfo(float).eps)
     return float(np.clip(np.quantile(shares, SERVED), LEAST_SHARE, 1))
-
-
-def _rank_by_tile(best: Best, whole: Area, rounds: int, progress: Progress) -> Rows:
-    """Take rounds on tiles, which fit the processor's cache. Return the searches that are left."""
-    aside, left, done = progress.muted, [whole.rows[:0]], 0
-    tiles = aside.await_call(lambda: [*whole.tiles(NODES_A_TILE, aside)])
-    ranked = map_on_threads(lambda tile: best.take_rounds(tile, rounds, aside), tiles, progress)
-    for tile, rows in zip(tiles, ranked, strict=True):
-        left.append(rows)
-        done += len(tile.rows)
-        progress.at(done / len(whole.rows))
-    return np.concatenate(left)
 
 
 def _to_nth(graph: Graph, targets: Nodes, points: Space, nth: int) -> Metres:

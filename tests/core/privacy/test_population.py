@@ -31,13 +31,15 @@ def test_stand_ins_have_their_districts_preferences():
     chance = np.where(east, (0.2, 0.2, 0.2, 0.8, 0.5), (0.2, 0.7, 0.2, 0.2, 0.5))
     keys = np.where(RANDOM.random(len(HOMES)) < np.where(east[:, 0], 0.2, 0.7), 0, 2)
     held = records(TOWN, HOMES, RANDOM.random(chance.shape) < chance, keys)
-    found = populate(gate(held), TOWN.network, Questions(ITEMS, 5, declared=True))
-    people = found.crowd.people
-    side = in_metres(TOWN.network.xy_at(people.spot))[:, 0] > 2000
-    assert found.matters[np.arange(len(side)), people.key].all()
-    for ours, theirs in ((side, east[:, 0]), (~side, ~east[:, 0])):
-        shares = np.average(found.matters[ours], 0, people.weight[ours])
-        assert shares == pytest.approx(held.users.answers.stated()[theirs].mean(axis=0), abs=0.08)
+    shares = []
+    for seed in range(8):  # one run's noise is as large as the tolerance
+        found = populate(gate(held, seed=seed), TOWN.network, Questions(ITEMS, 5, declared=True))
+        people = found.crowd.people
+        side = in_metres(TOWN.network.xy_at(people.spot))[:, 0] > 2000
+        assert found.matters[np.arange(len(side)), people.key].all()
+        shares.append([np.average(found.matters[s], 0, people.weight[s]) for s in (side, ~side)])
+    stated = [held.users.answers.stated()[s].mean(axis=0) for s in (east[:, 0], ~east[:, 0])]
+    assert np.mean(shares, axis=0) == pytest.approx(np.array(stated), abs=0.08)
 
 
 def test_people_in_one_building_keep_their_mix_of_keys():
