@@ -48,7 +48,8 @@ def test_the_exact_query_takes_them_by_weight_for_free_and_stays_private(tmp_pat
     populate(ROADS=in_degrees, PREFERENCE_FIELDS=["taste", "price"], OUTPUT=path)
     criteria = {"HIGHER_FIELDS": ["taste"], "LOWER_FIELDS": ["price"], "MIN_GROUP_SIZE": 200}
     groups = run("exactquery", "CLUSTERS", ROADS=street(), POIS=cafes(), USERS=path, **criteria)
-    found = dict(rows(groups["CLUSTERS"], "key_pref", "size"))
+    sizes = rows(groups["CLUSTERS"], "key_pref", "size")  # a village can fill several groups
+    found = {key: sum(size for own, size in sizes if own == key) for key, _ in sizes}
     assert found == pytest.approx({"taste": 1300, "price": 700}, rel=0.06)
     assert claims_privacy(groups["CLUSTERS"].metadata().abstract())
     assert len(ledger.entries()) == 1
