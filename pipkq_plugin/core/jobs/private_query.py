@@ -73,8 +73,8 @@ def run(request: Request, progress: Progress) -> Results:
     lists = Shortlists(request, network, places, groups, choice.selection, ids, notes)
     answer = Answer(lists, choice.placed, spans, warning)
     makers = private_makers(private, partition, answer)
-    makers[REPORT.id] = lambda _: query_report(
-        private, answer.findings(), spent.epsilon, spent.total
+    makers[REPORT.id] = lambda part: query_report(
+        private, part.await_call(answer.findings), spent.epsilon, spent.total
     )
     about = description(spent.epsilon, query_guarantee(spent.epsilon), warning)
     return Results(makers, answer.look, about)

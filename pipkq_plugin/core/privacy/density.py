@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property, reduce
+from functools import cached_property, partial, reduce
 from operator import add
 
 import numpy as np
@@ -147,7 +147,8 @@ def map_density(
     """
     region_scale, cell_scale = (float(1 / (gate.epsilon * share)) for share in shares)
     wanted = np.clip(ATOMS_A_SCALE * heads.placed / cell_scale, FEWEST_ATOMS, MOST_ATOMS)
-    atoms = Atoms.cover(network, int(wanted))
+    aside = progress.muted
+    atoms = aside.await_call(partial(Atoms.cover, network, int(wanted)))
     exposure = atoms.exposure
 
     def count(name: str, share: Fraction, parts: Parts) -> NoisyTable:
@@ -157,14 +158,14 @@ def map_density(
     bundles, region = _cut(atoms, exposure, heads.placed / region_scale, progress.part(0, 0.2))
     regions = count("People in each region", shares[0], region)
     total, total_variance = _total((heads.placed, heads.variance), regions)
-    rough = _summing_to(_estimate(bundles, region, regions).people, total, exposure)
+    rough = aside.await_call(partial(_estimate, bundles, region, regions)).people
+    rough = _summing_to(rough, total, exposure)
 
     weight = exposure * (rough / exposure + BACKGROUND * total / exposure.sum()) ** DENSITY_POWER
     bundles, cell = _cut(atoms, weight, total / cell_scale, progress.part(0.3, 0.5))
-    cell = bundles.follow_roads(cell, borders, progress.part(0.5, 0.8))
+    cell = progress.part(0.5, 0.8).await_call(partial(bundles.follow_roads, cell, borders, aside))
     cells = count("People in each cell", shares[1], cell)
-    progress.at(0.85)
-    fine = _estimate(bundles, cell, cells)
+    fine = progress.part(0.85, 1).await_call(partial(_estimate, bundles, cell, cells))
 
     # What a region's count still disagrees by goes mostly to the cells that are least certain.
     doubt = fine.variance[cell] * fine.share_of_cell
@@ -180,7 +181,8 @@ def _cut(atoms: Atoms, weight: Floats, scales: float, progress: Progress) -> tup
     scales = max(scales, 1.0)
     wanted = scales / (CELL_SCALES * (scales / AT_SCALES) ** GROWTH)
     count = int(np.clip(wanted, FEWEST_PARTS, MOST_PARTS))
-    bundles = Bundles.of(atoms, weight, max(BUNDLES_A_PART * count, FEWEST_BUNDLES))
+    tie = partial(Bundles.of, atoms, weight, max(BUNDLES_A_PART * count, FEWEST_BUNDLES))
+    bundles = progress.muted.await_call(tie)
     return bundles, bundles.split(count, progress)
 
 

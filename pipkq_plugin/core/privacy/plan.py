@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
@@ -126,7 +127,7 @@ def group_privately(
     total = float(density.people.sum())
     smallest = max(grouping.smallest, float(SMALLEST_GROUP / gate.epsilon), total / most_groups)
     wanted = np.clip(STAND_INS_A_GROUP * total / smallest, FEWEST_STAND_INS, MOST_STAND_INS)
-    crowd = place_stand_ins(density, int(wanted))
+    crowd = part.muted.await_call(lambda: place_stand_ins(density, int(wanted)))
     district = cut_districts(gate, share["keys"], crowd, part.part(0.2, 0.25))
     crowd = give_keys(gate, share["keys"], crowd, district, len(items))
     options = replace(grouping, smallest=smallest, enclosing=False, stand_ins=True)
@@ -181,7 +182,7 @@ def _find_centres(
     network = snapper.network
     people = in_heavy_components(network, people, options.smallest)
     found = group_people(snapper, people, phi, options, progress.part(0, 0.85))
-    found = halve_wide_groups(snapper, people, found, options)
+    found = progress.muted.await_call(partial(halve_wide_groups, snapper, people, found, options))
     # Of centres with one spot and key, only the first could ever be joined.
     kept = np.sort(least_by(found.centre * len(phi) + found.key))
     centres, keys, part = found.centre[kept], found.key[kept], progress.part(0.85, 1)

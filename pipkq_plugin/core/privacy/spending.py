@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from .. import limits
@@ -104,7 +105,7 @@ class Spending:
         """Put the records behind the run's one gate. `space` has each protected row's position."""
         if self._gate is not None or self._request is None:
             raise TypeError("A job has one gate, which opens only while it runs.")
-        guards.check_rows(self._request, self.protected, space)
+        self._progress.await_call(partial(guards.check_rows, self._request, self.protected, space))
         self._gate = Gate(records, self.epsilon, self._pay)
         return self._gate
 
