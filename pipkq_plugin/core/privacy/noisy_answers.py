@@ -140,12 +140,17 @@ def _recount_leaders(
     close = ranked[:2].min() - IN_THE_RUNNING * np.sqrt(margins.noise)
     leaders = np.flatnonzero(support >= min(ranked[:LEADERS].min(), close))
 
-    def yes_or_not(records: Records) -> tuple[Ints, Ints]:
-        said_yes = records.users.answers.stated()[:, leaders] == YES
-        return np.arange(len(leaders)), np.where(said_yes, 1, -1)
+    def against_the_rest(records: Records) -> tuple[Ints, Ints]:
+        # Only the differences between items decide their order. So each person's commoner answer
+        # is taken off all of theirs, which leaves at most half of them other than 0.
+        said_yes = (records.users.answers.stated()[:, leaders] == YES).astype(np.int64)
+        mostly_yes = 2 * said_yes.sum(axis=1, keepdims=True) > len(leaders)
+        return np.arange(len(leaders)), said_yes - mostly_yes
 
-    table = gate.count("Yeses for the leading items", share, len(leaders), yes_or_not, len(leaders))
-    seen, noise = 0.5 + table.values / (2 * people), table.variance / (2 * people) ** 2
+    name, most = "Yeses for the leading items", max(len(leaders) // 2, 1)
+    table = gate.count(name, share, len(leaders), against_the_rest, most)
+    seen, noise = table.values / people, table.variance / people**2
+    seen += (support[leaders] - seen).mean()
     support[leaders] = blend(support[leaders], margins.noise, seen, noise)
     answered = np.clip(support, margins.answered, 1)
     return replace(margins, answered=answered, rate=np.clip(support / answered, 0.001, 0.999))

@@ -12,8 +12,8 @@ from ..network.earth import Plane
 from ..network.snapping import Snapper
 from .regions import far_halves
 
-# In least groups. Each half has twice the least size, so it can lose people to its neighbours.
-HEAVY = 4.0
+# In least groups. Each half has half as much again, so it can lose people to its neighbours.
+HEAVY = 3.0
 WIDE = 0.7  # radii from the centre, on average: a little more than in a full circle of that radius
 
 

@@ -74,7 +74,7 @@ def test_a_further_item_must_be_sure_and_wanted_with_the_one_before(shares, spre
 
 @pytest.mark.parametrize(
     ("weight", "radius", "centres"),
-    [(10, 500, [1000, 3000]), (7, 500, [2000]), (10, 2000, [2000])],
+    [(10, 500, [1000, 3000]), (5, 500, [2000]), (10, 2000, [2000])],
 )
 def test_only_a_wide_and_heavy_group_is_halved(weight, radius, centres):
     """Forty stand-ins line 4 km of one street, on average 1 km from its middle."""
