@@ -115,7 +115,7 @@ def zones_table(homes, options):
             for ours, grid, tree in errors.transpose(1, 2, 0):
                 ratio = ours.mean() / grid.mean()
                 error = (ours - ratio * grid).std() / grid.mean() / np.sqrt(options.runs)
-                cells += [f"{ours.mean() / count:.1%}", f"{ratio:.2f} ± {error:.2f}"]
+                cells += [f"{ours.mean() / count:.1%}", f"{ratio:.3f} ± {error:.3f}"]
                 cells.append(f"{tree.mean() / grid.mean():.2f}")
             yield [*labels, f"{count:,}", *cells]
 
