@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 import re
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -95,8 +96,9 @@ def distinct_cells(values: Array) -> tuple[list[str], Ints]:
     cells = values.tolist()
     if not set(map(type, cells)) <= {str, type(None)}:  # as True and 1 would be one key
         cells = [None if value is None else as_text(value) for value in cells]
-    place = {cell: number for number, cell in enumerate(dict.fromkeys(cells))}
-    return list(map(fold, place)), np.fromiter(map(place.__getitem__, cells), np.int64, len(cells))
+    place = defaultdict[str | None, int](itertools.count().__next__)  # a new cell gets the next
+    kind = np.fromiter(map(place.__getitem__, cells), np.int64, len(cells))
+    return list(map(fold, place)), kind
 
 
 def map_distinct(values: Array, read: Callable[[str], T]) -> list[T]:

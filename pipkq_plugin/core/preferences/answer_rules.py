@@ -17,7 +17,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import rel_entr
 
-from ..arrays import Bools, Floats, Ints, sum_by
+from ..arrays import Bools, Floats, Ints, distinct, sum_by
 from ..progress import Progress, map_on_threads
 from .answers import NO, UNKNOWN, YES, Cells, Items, Weights
 from .rules import SLACK, Rule
@@ -81,19 +81,30 @@ class _ItemRules:
     def _grown(self, rules: Rules, answers: Ints) -> Rules:
         """Add to each rule the most telling of its person's answers, for as long as one tells."""
         growing = np.arange(len(rules) if len(self.clues) else 0)
+        cell_of_answer = answers + 3 * np.arange(len(self.clues))
         while len(growing):
-            rule = rules[growing]
-            # Setting one digit to the person's answer narrows the rule. Where the digit already is
-            # that answer the rule stays the same, and has no evidence.
-            narrower = rule[:, None] + (answers[growing] - self.digits(rule)) * self._place_value
-            new, old = self.confidence[narrower], self.confidence[rule, None]
-            # The divergence of the two confidences, times the people, is the log-likelihood ratio.
-            surprise = np.minimum(rel_entr(new, old) + rel_entr(1 - new, 1 - old), MOST_SURPRISE)
-            evidence = self._people[narrower] * surprise
-            grows = evidence.max(axis=1) > MIN_EVIDENCE
+            # Many people are at the same few rules, so each rule's choices are weighed once.
+            sample, kind = distinct(rules[growing])
+            narrower, evidence = self._choices(rules[growing[sample]])
+            cell = kind[:, None] * (3 * len(self.clues)) + cell_of_answer.take(growing, axis=0)
+            best = cell[np.arange(len(cell)), evidence.take(cell).argmax(axis=1)]
+            grows = evidence.take(best) > MIN_EVIDENCE
             growing = growing[grows]
-            rules[growing] = narrower[grows, evidence[grows].argmax(axis=1)]
+            rules[growing] = narrower.take(best[grows])
         return rules
+
+    def _choices(self, rules: Rules) -> tuple[Rules, Floats]:
+        """Return the rule that each answer to each clue leads to, and the evidence for it.
+
+        Both are (rules, clues, 3). Where the rule already asks for that answer it stays the same,
+        and has no evidence.
+        """
+        change = np.arange(3) - self.digits(rules)[:, :, None]
+        narrower = rules[:, None, None] + change * self._place_value[:, None]
+        new, old = self.confidence[narrower], self.confidence[rules, None, None]
+        # The divergence of the two confidences, times the people, is the log-likelihood ratio.
+        surprise = np.minimum(rel_entr(new, old) + rel_entr(1 - new, 1 - old), MOST_SURPRISE)
+        return narrower, self._people[narrower] * surprise
 
     def _fullest_rules(self, cells: Cells) -> Rules:
         """Return for each row the rule that tests every clue which the row answers."""
