@@ -229,7 +229,8 @@ def audit(publish):
             "_add_noise",
             lambda g, true, scales: (trues.append((g, true)), replay(g, true, scales))[1],
         )
-        publish([*crowd(700), ((9000, 0), *EVERYTHING[1:])])
+        # Somebody who says yes to all would leave the differences between items as they are.
+        publish([*crowd(700), ((9000, 0), EVERYTHING[1], "no", *EVERYTHING[3:])])
     draws, bounds = 20_000, []
     for table, (before, scales, _), (guard, after) in zip(
         trues[0][0].released, tape.releases, trues, strict=True
