@@ -37,6 +37,7 @@ SEARCHES_A_ROUND = 2
 SPARE_ROUNDS = 3  # to see past the targets that tie for the last place
 MOST_RANKED = 200_000_000  # rounds times nodes, at 12 bytes each
 NODES_A_TILE, FEWEST_TILES = 150_000, 4
+TARGETS_A_ROUND = 50  # in a tile; with fewer, its margin is larger than the tile itself
 SERVED = 0.99  # the share of the sources that a tile's margin, or a shortened guess, must serve
 # Straight streets need shorter guesses. A trial shows that, and pays if so many nodes are at stake.
 WORTH_A_TRIAL, TRIAL, LEAST_SHARE = 20_000_000, 60, 0.5
@@ -70,7 +71,7 @@ class Quest:
         may_rank = self._rounds * size <= MOST_RANKED and self._effort < len(self._sites)
         is_busy = len(pending) > WORTH_ROUNDS * len(self._sites)
         if may_rank and is_busy and self._rounds <= FEW_ROUNDS:
-            if size < FEWEST_TILES * NODES_A_TILE:
+            if size < FEWEST_TILES * self._tile_nodes:
                 pending, may_rank = self._rank(pending, progress.part(0, 0.9)), False
             else:
                 pending = self._rank_by_tile(pending, progress.part(0, 0.9))
@@ -86,6 +87,11 @@ class Quest:
     @cached_property
     def _rounds(self) -> int:
         return min(int(self.best.wanted.max()) + SPARE_ROUNDS, len(self._sites))
+
+    @property
+    def _tile_nodes(self) -> int:
+        nodes_a_target = self.matrix.shape[0] / len(self._sites)
+        return max(NODES_A_TILE, int(TARGETS_A_ROUND * self._rounds * nodes_a_target))
 
     @property
     def _effort(self) -> float:
@@ -116,7 +122,7 @@ class Quest:
         margin = np.quantile(self._first_guess(pending[:: len(pending) // SAMPLE + 1]), SERVED)
         aside, left, done = progress.muted, [pending[:0]], 0
         tiles = aside.await_call(
-            lambda: [*self._area(pending, float(margin)).tiles(NODES_A_TILE, aside)]
+            lambda: [*self._area(pending, float(margin)).tiles(self._tile_nodes, aside)]
         )
         rank = partial(self.best.take_rounds, rounds=self._rounds, progress=aside)
         for tile, rows in zip(tiles, map_on_threads(rank, tiles, progress), strict=True):

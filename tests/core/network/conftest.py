@@ -20,6 +20,7 @@ def any_search(request, monkeypatch, small_waves):
     monkeypatch.setattr(targets, "WORTH_ROUNDS", 0 if "rounds" in request.param else math.inf)
     if "tile" in request.param:
         monkeypatch.setattr(targets, "NODES_A_TILE", 3)
+        monkeypatch.setattr(targets, "TARGETS_A_ROUND", 0)
         monkeypatch.setattr(targets, "SERVED", 0.5)
         monkeypatch.setattr(search, "MOST_OVERLAP", 12)
     monkeypatch.setattr(floods, "FEWEST_SEARCHES", 1 if request.param == "flooded" else math.inf)
