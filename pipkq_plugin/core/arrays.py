@@ -139,7 +139,10 @@ def _any_order_of(keys: Array) -> Rows:
 
 
 def distinct(*columns: Array) -> tuple[Ints, Ints]:
-    """Return one row of each distinct kind, in sorted order, and the kind of every row."""
+    """Return one row of each distinct kind, in sorted order, and the kind of every row.
+
+    Where the columns hold integers, that row is the first of its kind.
+    """
     order = np.lexsort(columns[::-1]) if len(columns) > 1 else _any_order_of(columns[0])
     first = run_starts(*(column.take(order) for column in columns))
     kind = np.empty(len(order), dtype=np.int64)

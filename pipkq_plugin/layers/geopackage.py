@@ -16,7 +16,7 @@ import shapely
 from osgeo import gdal
 from qgis.PyQt.QtCore import QMetaType
 
-from ..core.arrays import Array, Floats, count_up, offsets
+from ..core.arrays import Array, Floats, Ints, count_up, offsets
 from ..core.geometry import Geometry, LineGeometry, PointGeometry
 from ..core.progress import Progress
 from ..core.table import Column, Table
@@ -70,7 +70,8 @@ def fill_geopackage(path: str, batches: Iterable[Table], progress: Progress) -> 
                 extent = _extent(np.concatenate([extent, bounds]))
             insert(database, name, [*columns, *map(_cells, some.columns)], progress.part(0, 0))
             rows += len(some)
-        _finish(database, name, rows, extent, np.concatenate(boxes), progress.part(ROWS_SHARE, 1))
+        _record_size(database, rows, extent)
+        _index(database, name, boxes, progress.part(ROWS_SHARE, 1))
         for _, sql in triggers:
             database.execute(sql)
         database.execute("COMMIT")
@@ -134,22 +135,25 @@ def _bounds(geometry: Geometry) -> Floats:
     return np.column_stack([f.reduceat(x, first) for f in (np.minimum, np.maximum) for x in xy.T])
 
 
-def _finish(
-    database: sqlite3.Connection,
-    name: str,
-    rows: int,
-    extent: Floats,
-    boxes: Array,
-    progress: Progress,
-) -> None:
-    """Do what the triggers and GDAL would have: the count, the extent and the spatial index."""
+def _record_size(database: sqlite3.Connection, rows: int, extent: Floats) -> None:
+    """Store the count and the extent, as the triggers and GDAL would have."""
     database.execute("UPDATE gpkg_ogr_contents SET feature_count = ?", [rows])
     database.execute(
         "UPDATE gpkg_contents SET min_x = ?, min_y = ?, max_x = ?, max_y = ?", extent[0].tolist()
     )
-    present = np.flatnonzero(~np.isnan(boxes[:, 0]))
-    if len(present):
+
+
+def _index(
+    database: sqlite3.Connection, name: str, batches: list[Array], progress: Progress
+) -> None:
+    """Fill the spatial index from batches of boxes, in which a row without geometry has NaN."""
+
+    def present() -> tuple[Ints, Array]:
+        boxes = np.concatenate(batches)
+        rows = np.flatnonzero(~np.isnan(boxes[:, 0]))
+        return rows + 1, boxes.take(rows, axis=0)
+
+    ids, boxes = progress.muted.await_call(present)
+    if len(ids):
         [(column,)] = database.execute("SELECT column_name FROM gpkg_geometry_columns")
-        load_rtree(
-            database, f"rtree_{name}_{column}", present + 1, boxes.take(present, 0), progress
-        )
+        load_rtree(database, f"rtree_{name}_{column}", ids, boxes, progress)

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import math
 import sqlite3
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -46,7 +47,8 @@ def load_rtree(
         boxes = boxes.take(order, axis=0)
         part.at()
         numbers = count_up(count) + (ROOT if count == 1 else next_node)
-        data = _nodes(ids.take(order), boxes, capacity, node_bytes, depth if count == 1 else 0)
+        pack = partial(_nodes, ids.take(order), boxes, capacity, node_bytes, depth * (count == 1))
+        data = part.muted.await_call(pack)
         insert(database, nodes, [numbers, data], part.part(0.3, 0.4))
         home = np.empty_like(ids)
         home[order] = np.repeat(numbers, capacity)[: len(ids)]

@@ -18,6 +18,7 @@ from qgis.core import (
 
 from ..core.errors import PipkqError
 from ..core.geometry import PointGeometry
+from ..core.progress import Progress
 from ..core.table import Table, join_tables
 from .arrow_stream import ArrowSource
 from .as_text import TextSource
@@ -83,7 +84,11 @@ class Snapshot:
         return tuple(name for name in self.fields.names() if name != self._wkt_field)
 
     def read(
-        self, names: Sequence[str], narrowing: Narrowing, watch: Callable[[Table], object]
+        self,
+        names: Sequence[str],
+        narrowing: Narrowing,
+        watch: Callable[[Table], object],
+        progress: Progress,
     ) -> Table:
         """Read some columns and the geometry. `watch` is shown each batch that is kept."""
         batches, kept, seen, limit = [], 0, 0, narrowing.limit
@@ -100,7 +105,7 @@ class Snapshot:
         if not is_whole:
             reason = " ".join(faults[0].split())[-REASON_LENGTH:] if faults else "rows are missing"
             raise ShortReadError(reason)
-        table = join_tables(batches) if batches else self._empty(names)
+        table = progress.await_call(partial(join_tables, batches or [self._empty(names)]))
         return table.take(slice(limit)) if limit > 0 else table
 
     def first_row(self) -> dict[str, Any]:

@@ -114,7 +114,7 @@ class Source:
             self.parameter.check_segments(segments)
 
         try:
-            table = self._rows.read(names, narrowing, watch)
+            table = self._rows.read(names, narrowing, watch, progress.muted)
         except ShortReadError as error:
             # The reason may count or number people, and a private run's log must not.
             reason = re.sub(r"[0-9]+", "#", str(error)) if self.parameter.as_text else error

@@ -9,7 +9,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from .. import limits
-from ..arrays import Array, Bools, Floats, Ints
+from ..arrays import Array, Bools, Floats, Ints, distinct, order_of
 from ..parsing.headers import is_qualtrics_id, marks_header_row, show_column
 from ..parsing.pairing import Pairing
 from ..parsing.survey import Survey, cell_reader, read_survey
@@ -209,7 +209,10 @@ def _emptied(values: Array, rows: Bools) -> Array:
 
 def _people(ids: Array) -> tuple[Ints, Bools]:
     """Number the people in the order that they first appear, and mark the rows that have an id."""
-    names = ids.tolist() if ids.dtype.kind == "i" else map(person_id, ids.tolist())
+    if ids.dtype.kind == "i":
+        first, kind = distinct(ids)
+        return order_of(order_of(first)).take(kind), np.ones(len(ids), dtype=bool)
+    names = map(person_id, ids.tolist())
     number: dict[object, int] = {None: -1}
     person = np.array([number.setdefault(name, len(number)) for name in names], dtype=np.int64)
     return person, person >= 0

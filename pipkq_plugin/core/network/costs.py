@@ -67,7 +67,8 @@ def cheapest_targets(
     order = np.argsort(pair_keys(zone[graph.arrival(targets)], rank))
     targets, rank = targets[order], rank[order]
     ends = zone[graph.arrival(targets)]
-    within_reach = np.bincount(graph.component, weight)[graph.component[sources[sample]]]
+    component = progress.muted.await_call(lambda: graph.component)
+    within_reach = np.bincount(component, weight)[component[sources[sample]]]
     best = Best(
         graph=graph,
         weight=np.bincount(ends, weight[targets], matrix.shape[0]).astype(np.int64),
@@ -78,15 +79,16 @@ def cheapest_targets(
 
     starts = sources[sample]
     Quest(best, matrix, zone[starts], graph.space_of(starts), targets, ends).settle(progress)
-    row, end, cost = (np.concatenate(column) for column in zip(*best.found, strict=True))
-    progress.at(1)
-
     if precedence is not None:
         targets, ends = (each[place_in_run(ends) < k] for each in (targets, ends))
-    pair, target = _members(ends, end, matrix.shape[0])
-    progress.at(1)
-    pair_of, source = _members(search_of, row[pair], len(sample))
-    return Pairs(source, targets[target[pair_of]], cost[pair[pair_of]])
+
+    def from_zones() -> Pairs:
+        row, end, cost = (np.concatenate(column) for column in zip(*best.found, strict=True))
+        pair, target = _members(ends, end, matrix.shape[0])
+        pair_of, source = _members(search_of, row[pair], len(sample))
+        return Pairs(source, targets[target[pair_of]], cost[pair[pair_of]])
+
+    return progress.part(1, 1).await_call(from_zones)
 
 
 def targets_within(

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Rows, components, count_up, distinct, least_by, norms
+from ..arrays import Array, Bools, Floats, Rows, components, count_up, distinct, least_by, norms
 from .index import Nearby, segments_near
 from .segments import Segments, micrometres
 from .spots import MICRONS
@@ -89,7 +89,9 @@ def _split(segments: Segments, segment: Rows, fraction: Floats) -> tuple[Segment
     tail, head = segments.tail[cut], segments.head[cut]
     xy = segments.frame.between(segments.xy[tail], segments.xy[head], offset / segments.length[cut])
 
-    pieces = np.bincount(cut, minlength=len(segments.tail)) + 1
+    def repeated(column: Array) -> Array:
+        return np.insert(column, cut, column[cut])
+
     start = np.insert(np.zeros_like(segments.length), cut + 1, offset)
     split = replace(
         segments,
@@ -98,8 +100,8 @@ def _split(segments: Segments, segment: Rows, fraction: Floats) -> tuple[Segment
         tail=np.insert(segments.tail, cut + 1, new),
         head=np.insert(segments.head, cut, new),
         length=np.insert(segments.length, cut, offset) - start,
-        road=np.repeat(segments.road, pieces),
-        forward=np.repeat(segments.forward, pieces),
-        backward=np.repeat(segments.backward, pieces),
+        road=repeated(segments.road),
+        forward=repeated(segments.forward),
+        backward=repeated(segments.backward),
     )
     return split, vertex

@@ -17,6 +17,7 @@ from .spots import NOWHERE
 
 ARCS_A_STEP = 400  # a step's fixed cost is what scipy takes for this many arcs
 NARROWEST_FRONT = 10_000  # below this scipy is as quick
+MOST_ARCS = 4_000_000  # for scipy, which holds up all other threads, and Cancel, while it searches
 FRONT_DEPTH = 5  # usual arcs; a deeper front takes fewer steps, but reaches more nodes twice
 SAMPLE = 1000  # arcs from which the usual cost is found
 
@@ -52,7 +53,7 @@ def nearest_sources(
     """
     # On a map, the length of the front grows as the root of the nodes times the sources.
     is_wide = (matrix.shape[0] * len(sources)) ** 0.5 >= NARROWEST_FRONT
-    if is_wide and (found := _wave(matrix, sources, limit, progress)):
+    if (is_wide or matrix.nnz > MOST_ARCS) and (found := _wave(matrix, sources, limit, progress)):
         return found
     cost, _, source = dijkstra(
         matrix, indices=sources, min_only=True, return_predecessors=True, limit=limit

@@ -74,8 +74,10 @@ def _same_points(public: Table, people: Table, space: Floats, shared: Shared) ->
     row, at_row = row[np.isfinite(gap)], at_row[np.isfinite(gap)]
     if len(np.unique(at_row)) < FEWEST_COPIES:
         return False
-    at_person = tree.query(tree.data, workers=-1)[1]
-    here, there = (np.bincount(each, minlength=len(person)) for each in (at_row, at_person))
+    # Only those who share a coordinate with a named position can stand on one.
+    person = person[np.isin(tree.data[:, 0], tree.data[at_row, 0])]
+    at_person = tree.query(space[person], workers=-1)[1]
+    here, there = (np.bincount(each, minlength=tree.n) for each in (at_row, at_person))
     if np.minimum(here, there).sum() >= NEARLY_ALL * larger:
         return True
 

@@ -21,6 +21,7 @@ from .estimate import (
     Counts,
     Estimates,
     Flat,
+    Neighbours,
     blend,
     denoise_counts,
     empty_land,
@@ -209,7 +210,7 @@ def _estimate(bundles: Bundles, parts: Parts, table: NoisyTable) -> Density:
     road, middle = np.bincount(parts, atoms.exposure), atoms.middles(parts, atoms.exposure)
     trend = fit_trend(noisy, noise, road, middle)
     even = road * max(float(noisy.sum()), NOBODY_AT_ALL) / road.sum()
-    expected = guess_from_neighbours(noisy, noise, trend.from_others, middle, even)
+    expected = guess_from_neighbours(noisy, noise, trend.from_others, Neighbours.of(middle), even)
     people, variance, mean = denoise_counts(noisy, expected, noise)
     people[empty_land(noisy, expected, noise)] = 0
     unexplained = ((noisy - expected) ** 2 - noise - expected).sum()

@@ -67,8 +67,29 @@ def blend(prior: Figures, prior_variance: Figures, seen: Figures, variance: Figu
     )
 
 
+@dataclass(frozen=True)
+class Neighbours:
+    """The other cells nearest to each, (cells, nearest), and their weights in each neighbourhood.
+
+    A table of few cells has no neighbourhoods.
+    """
+
+    near: Ints
+    weights: list[Floats]
+
+    @classmethod
+    def of(cls, middle: Flat) -> Neighbours:
+        """Weigh the neighbours by a bell curve that is as wide as each of `NEIGHBOURHOODS`."""
+        if len(middle) <= NEIGHBOURHOODS[1]:
+            return cls(np.empty((len(middle), 0), dtype=np.int64), [])
+        others = range(2, min(2 * NEIGHBOURHOODS[-1], len(middle)) + 1)
+        gap, near = cKDTree(middle).query(middle, list(others))
+        widths = (gap[:, [min(size, len(others) - 1)]] + 1e-6 for size in NEIGHBOURHOODS)
+        return cls(near, [np.exp(-1.5 * np.minimum(gap / width, 5) ** 2) for width in widths])
+
+
 def guess_from_neighbours(
-    noisy: Counts, noise: float, exposure: Floats, middle: Flat, *guesses: Counts
+    noisy: Counts, noise: float, exposure: Floats, neighbours: Neighbours, *guesses: Counts
 ) -> Counts:
     """Predict each cell's count from the other cells, so that its own noise plays no part.
 
@@ -77,13 +98,11 @@ def guess_from_neighbours(
     `guesses` are mixed in the proportions that predict this table best.
     """
     candidates = [exposure * max(float(noisy.sum()), 1e-3) / exposure.sum(), *guesses]
-    if len(noisy) <= NEIGHBOURHOODS[1]:
+    if not neighbours.weights:
         return np.mean(candidates, axis=0)
-    others = range(2, min(2 * NEIGHBOURHOODS[-1], len(noisy)) + 1)
-    gap, near = cKDTree(middle).query(middle, list(others))
-    for size in NEIGHBOURHOODS:
-        weight = nearness(gap, min(size, len(others) - 1))
-        people, road = ((weight * each[near]).sum(axis=1) for each in (noisy, exposure))
+    around = [each.take(neighbours.near) for each in (noisy, exposure)]
+    for weight in neighbours.weights:
+        people, road = ((weight * each).sum(axis=1) for each in around)
         candidates.append(exposure * np.maximum(people, 0) / road)
     columns = np.column_stack(candidates)
     usual = columns.mean(axis=1)
@@ -92,11 +111,6 @@ def guess_from_neighbours(
     lean = np.eye(len(candidates))
     design = np.vstack([columns * trust[:, None], lean])
     return columns @ nnls(design, np.append(noisy * trust, lean.mean(axis=1)), maxiter=1000)[0]
-
-
-def nearness(gap: Floats, reach: int) -> Floats:
-    """Weigh rows of rising distances by a bell curve that is as wide as column `reach`."""
-    return np.exp(-1.5 * np.minimum(gap / (gap[:, [reach]] + 1e-6), 5) ** 2)
 
 
 def denoise_counts(noisy: Counts, expected: Counts, noise: float) -> Denoised:

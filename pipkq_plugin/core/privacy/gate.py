@@ -15,7 +15,7 @@ from .noise import STEPS, RandomBytes, discrete_laplace, exact_scale, variance
 
 Records = TypeVar("Records")
 
-RECORDS_AT_ONCE = 50_000
+ENTRIES_AT_ONCE = 50_000  # records times the cells that each adds to; these fit the cache
 
 
 @dataclass(frozen=True)
@@ -101,13 +101,14 @@ class Gate(Generic[Records]):
 def _clipped_sums(cell: Ints, value: Ints, cells: int, sensitivity: int) -> Ints:
     if cell.ndim == 1:
         cell, value = cell[:, None], value[:, None]
-    sums = np.zeros(cells, dtype=np.int64)
-    for first in range(0, len(cell), RECORDS_AT_ONCE):
-        rows = slice(first, first + RECORDS_AT_ONCE)
+    sums, step = np.zeros(max(cells, 1), np.int64), ENTRIES_AT_ONCE // max(cell.shape[1], 1) + 1
+    for first in range(0, len(cell), step):
+        rows = slice(first, first + step)
         inside = (cell[rows] >= 0) & (cell[rows] < cells)
         amount = np.clip(value[rows].astype(np.int64), -sensitivity, sensitivity) * inside
-        over = np.abs(amount).sum(axis=1) > sensitivity
+        over = np.flatnonzero(np.abs(amount).sum(axis=1) > sensitivity)
         spent = np.minimum(np.cumsum(np.abs(amount[over]), axis=1), sensitivity)
         amount[over] = np.sign(amount[over]) * np.diff(spent, axis=1, prepend=0)
-        np.add.at(sums, cell[rows][inside], amount[inside])
-    return sums
+        # An entry that is in no cell adds its 0 to the first.
+        np.add.at(sums, (cell[rows] * inside).ravel(), amount.ravel())
+    return sums[:cells]

@@ -89,10 +89,12 @@ def complete_privately(
     with_pairs = pairs > 0 and people * gate.epsilon * share * PAIR_PART >= PAIR_SCALES * pairs
     pair_share = share * PAIR_PART * with_pairs
     margins = _count_items(gate, share - pair_share, asked, people)
+    progress.at()
     if leaders_share:
         margins = _recount_leaders(gate, leaders_share, margins, people)
     correlation = _count_pairs(gate, pair_share, margins, people) if with_pairs else np.eye(asked)
 
+    progress.at()
     undeclared = np.full(ROWS, UNDECLARED, dtype=np.int64)
     answers = Answers(questions.items, _draw_rows(margins, correlation), undeclared)
     completer = Completer(answers, np.full(ROWS, min(people / ROWS, 1.0)), questions.completion)

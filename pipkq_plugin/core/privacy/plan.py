@@ -136,12 +136,13 @@ def group_privately(
     keys = catchments.keys
 
     part = progress.part(0.9, 1, "Stage 4: counting each group, with noise")
-    group, reach = _join(gate, catchments, crowd.people)
+    group, reach = part.muted.await_call(partial(_join, gate, catchments, crowd.people))
     parts = group_shares(allocation, survey.shares[keys] * everyone)
     counted = gate.count(
         "People in each group", share["sizes"], len(keys), lambda each: (each.group, 1), 1, parts
     )
     crowd, sizes = agree_with_sizes(crowd, group, counted)
+    part.at()
     voters = Voters(keys, network.space_at(centres), sizes.estimate)
     tastes = count_tastes(gate, share["votes"], voters, survey, part)
     mean, radius = measure_distances(gate, share["distances"], parts, sizes.estimate, reach)

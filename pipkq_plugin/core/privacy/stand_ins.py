@@ -12,7 +12,7 @@ from ..grouping.people import People
 from ..network.network import Network
 from ..progress import Progress
 from .density import Density
-from .estimate import Counts, Estimates, blend, denoise_counts, guess_from_neighbours
+from .estimate import Counts, Estimates, Neighbours, blend, denoise_counts, guess_from_neighbours
 from .gate import Gate, NoisyTable
 from .records import Records
 from .regions import Parts, bisect
@@ -87,10 +87,10 @@ def give_keys(
     table = gate.count(name, share, count * key_count, in_district)
     noisy, noise = table.values.reshape(count, key_count).astype(float), float(table.variance[0])
     weight = crowd.density.people + 1e-12
-    people, middle = np.bincount(district, weight), atoms.middles(district, weight)
+    people, near = np.bincount(district, weight), Neighbours.of(atoms.middles(district, weight))
     held = noisy.sum(axis=0) > HELD * np.sqrt(noise * count)
     held[noisy.sum(axis=0).argmax()] = True
-    expected = [guess_from_neighbours(each, noise, people, middle) for each in noisy.T[held]]
+    expected = [guess_from_neighbours(each, noise, people, near) for each in noisy.T[held]]
     estimate = denoise_counts(noisy.T[held].ravel(), np.ravel(expected), noise).people
     upto = np.cumsum(estimate.reshape(-1, count).T + 1e-9, axis=1)
 

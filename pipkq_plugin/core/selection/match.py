@@ -8,9 +8,10 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import CostArray, Floats, Rows, count_up
+from ..arrays import BATCH, CostArray, Floats, Rows, count_up
 from ..grouping.groups import Chain, Weights, weights_from_chains
 from ..preferences.answers import DISTANCE
+from ..progress import Task, map_on_threads
 from .merit import Scale
 
 # At a cost of x reaches, merit is divided by 1 + aversion * x**2. The square lets a short detour
@@ -56,17 +57,25 @@ class Matcher:
 
     def merits(self, place: Rows) -> Floats:
         """Return the places' merits, (criteria, places)."""
-        merits = [self.scales[item].merit(values[place]) for item, values in self.criteria.items()]
-        return np.reshape(merits, (len(merits), len(place)))
+        each = map_on_threads if len(place) > BATCH else map
+        merits = each(
+            lambda item: self.scales[item].merit(self.criteria[item][place]), self.criteria
+        )
+        return np.reshape([*merits], (len(self.criteria), len(place)))
+
+    @property
+    def _place_count(self) -> int:
+        return len(next(iter(self.criteria.values()), ()))
 
     @cached_property
-    def _all_merits(self) -> Floats:
-        return self.merits(count_up(len(next(iter(self.criteria.values()), ()))))
+    def _all_merits(self) -> Task[Floats]:
+        """Several threads may want them at once."""
+        return Task(lambda: self.merits(count_up(self._place_count)))
 
     def match(self, group: Rows, place: Rows, cost: CostArray, reach: CostArray) -> Floats:
         """Return the match, from 0 to 1, of places at these costs. The arguments broadcast."""
-        if place.size * WORTH_ALL > len(next(iter(self.criteria.values()), ())):
-            table, row = self._all_merits, place
+        if place.size * WORTH_ALL > self._place_count:
+            table, row = self._all_merits.result(), place
         else:
             used, row = np.unique(place, return_inverse=True)
             table = self.merits(used)

@@ -73,8 +73,9 @@ class Usage:
 
     def dropped(self) -> Array:
         """Return why no trip uses each road; empty for a road that trips do use."""
-        unused = np.isinf(self.rates()).all(axis=1) & (self.reason == "")
-        return np.where(unused, osm_rules.PUSHED, self.reason)
+        unused, reason = np.flatnonzero(np.isinf(np.minimum(*self.rates().T))), self.reason.copy()
+        reason[unused[reason[unused] == ""]] = osm_rules.PUSHED
+        return reason
 
     def reopened(self, is_open: Bools) -> Usage:
         """Set the directions anew on the roads that the mode may use: those with a speed."""
@@ -91,6 +92,7 @@ def uniform_usage(count: int, mode: Mode, options: RoadOptions) -> Usage:
     """Open every road in the default direction, at one speed."""
     is_slow = mode in (Mode.WALK, Mode.BIKE)
     speed = PROFILES[mode].usual_speed if is_slow else options.default_speed
+    empty = np.array([""], dtype=object)
     return Usage(
         words=CostWords(mode, options.strategy, options.cost_field),
         is_open=open_ways(np.full(count, options.default_direction, dtype=np.int64)),
@@ -99,8 +101,8 @@ def uniform_usage(count: int, mode: Mode, options: RoadOptions) -> Usage:
         pushed=np.zeros(count, dtype=bool),
         timetable=np.full(count, np.nan),
         no_stopping=np.zeros(count, dtype=bool),
-        road_class=np.full(count, "", dtype=object),
-        reason=np.full(count, "", dtype=object),
+        road_class=empty.repeat(count),
+        reason=empty.repeat(count),
     )
 
 
