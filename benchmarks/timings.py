@@ -21,7 +21,7 @@ from tests.desktop.launch import launch
 
 MODEL = "Three stages (confidential)"
 # The rows that the algorithms for a party, a ward or a few places get.
-FEW = {"USERS": 5, "ORIGINS": 200, "POIS": 50}
+PARTY, FEW = 5, {"ORIGINS": 200, "POIS": 50}
 JOBS = [
     ("nearest", None),
     ("nearest", ["ROUTES"]),
@@ -67,11 +67,14 @@ def for_every_algorithm(parameters):
         "clusterusers", **parameters | {"USERS": completed}, CLUSTERS=str(FOLDER / "groups.gpkg")
     )["CLUSTERS"]
     few = {name: f"{parameters[name]}|subset=fid <= {n}" for name, n in FEW.items()}
+    # By car, somebody may live on a one-way stub that leaves the map.
+    served = support.run("nearest", "OUTPUT", **parameters | {"K": 1})["OUTPUT"]
+    party = tuple(support.rows(served, "origin_id")[:PARTY])
     own = {
         "clusterusers": {"USERS": completed},
         "selectplaces": {"CLUSTERS": groups},
         "bestplaces": {"CLUSTERS": groups, "ORIGINS": few["ORIGINS"]},
-        "meetingplace": {"USERS": few["USERS"]},
+        "meetingplace": {"USERS": f"{parameters['USERS']}|subset=fid IN {party}"},
         "odmatrix": {"POIS": few["POIS"]},
         "serviceareas": {"POIS": few["POIS"]},
         "access": {"MAX_COST": 10 if parameters.get("STRATEGY") else 1000},

@@ -151,6 +151,18 @@ def test_a_party_meets_where_the_goal_says(goal, place, trips, why):
     assert all(found[name].metadata().abstract().startswith("Confidential") for name in found)
 
 
+def test_a_party_that_cannot_meet_is_told_who_is_cut_off():
+    message = refusal(
+        "meetingplace",
+        ROADS=roads([(0, 0), (500, 0)], [(500, 0), (2000, 0)], oneway=["no", "yes"]),
+        DIRECTION_FIELD="oneway",
+        POIS=points((100, 0), (300, 0)),
+        USERS=points((0, 0), (1500, 0), (400, 0), who=["Ana", "Bo", "Cy"], distance=["yes"] * 3),
+        USER_ID="who",
+    )
+    assert "The fewest, 0, are in reach of user 'Bo'." in message
+
+
 def test_a_party_follows_one_way_streets_and_its_own_tastes():
     loop = roads([(0, 0), (1000, 0), (1000, 100), (0, 100), (0, 0)], oneway=["yes"])
     found = run(

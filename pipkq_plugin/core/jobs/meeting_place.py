@@ -16,6 +16,7 @@ from ..network.nearest import Ranking
 from ..outputs.results import RESULTS, Shortlists
 from ..outputs.routes import ROUTES, routes_table
 from ..outputs.unmatched import UNMATCHED, unmatched_maker
+from ..parsing.values import quote
 from ..preferences.completion import complete_preferences
 from ..progress import Progress
 from ..runs.job import Job
@@ -64,6 +65,7 @@ def run(request: Request, progress: Progress) -> Results:
         goal,
         selection.selection_options(request),
         progress.part(0.5, 1, "Searching"),
+        lambda row: quote(table.points.ids.values[row]),
     )
     found, party, unknown = meeting.selection, meeting.party, np.full(1, np.nan)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
@@ -64,11 +64,12 @@ def find_meeting_places(
     goal: Goal,
     options: SelectionOptions,
     progress: Progress = SILENT,
+    name_of: Callable[[int], str] = str,
 ) -> Meeting:
     """List the party's best matches among the places that every member can reach.
 
     The party is one group, and `options.max_cost` limits each member's trip. A member of weight 2
-    counts twice, in the tastes and in the total trip.
+    counts twice, in the tastes and in the total trip. `name_of` names a user in a message.
     """
     party = np.flatnonzero((spots != NOWHERE) & (weight > 0))
     if not len(party):
@@ -86,19 +87,23 @@ def find_meeting_places(
     graph, homes = placed.graph, placed.origin_node[party]
     nodes = np.flatnonzero(placed.counts)
     total, longest = np.zeros(len(nodes)), np.zeros(len(nodes))
+    in_reach = np.zeros(len(party), dtype=np.int64)
     for rows, found in cost_batches(
         graph.matrix, homes, graph.arrival(nodes), progress.part(0, 0.8)
     ):
         trips = graph.rounded(found)
         total += (weight[rows, None] * trips).sum(axis=0)
         longest = np.maximum(longest, trips.max(axis=0))
+        in_reach[rows] = (np.isfinite(trips) & (trips <= options.max_cost)) @ placed.counts[nodes]
     open_to_all = np.isfinite(longest) & (longest <= options.max_cost)
     cost = graph.rounded(total if goal == Goal.TOTAL else longest)
     nodes, cost = nodes[open_to_all], cost[open_to_all]
     if not len(nodes):
         raise PipkqError(
-            "POIS: no place can be reached by every member of the party. Raise MAX_COST if it is "
-            "set, or look for a member on roads that join no others with pipkq:checkinputs."
+            "POIS: no place can be reached by every member of the party. The fewest, "
+            f"{in_reach.min():,}, are in reach of user {name_of(int(party[in_reach.argmin()]))}. "
+            "Raise MAX_COST if it is set, or look for a fragment or a one-way trap at that home "
+            "with pipkq:checkinputs."
         )
 
     def candidates(kept: Rows) -> Candidates:
