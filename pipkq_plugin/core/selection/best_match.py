@@ -115,9 +115,12 @@ class BestMatches:
         return Picks(group[row], place[cell], cost[cell], tier[row, rank])
 
     def _crowds(self, rows: Rows) -> Iterator[tuple[Rows, Crowd]]:
-        """Yield rows that share their nodes and criteria, with the places worth trying."""
+        """Yield rows that share their nodes and criteria, with the places worth trying.
+
+        They come chain by chain.
+        """
         batch, sets = self.batch, defaultdict[bytes, dict[Criteria, list[int]]](dict)
-        for row in rows.tolist():
+        for row in sorted(rows.tolist(), key=self._full_chains.__getitem__):
             nodes = np.sort(batch.node[batch.first[row] : batch.first[row + 1]]).astype(np.int64)
             chain = self._full_chains[row]
             criteria = tuple(n for n, item in enumerate(self.matcher.criteria) if item in chain)
@@ -160,8 +163,8 @@ class BestMatches:
         cost = node_cost.take(crowd.at)
         by_item = {**dict(zip(matcher.criteria, crowd.values, strict=True)), DISTANCE: cost}
         match = matcher.match_one(group, crowd.merit, node_cost, crowd.at, self.reach[group])
-        values = [by_item[item] for item in self._full_chains[row]]
-        return Contest(crowd, cost, match, values, tolerance)
+        chain = self._full_chains[row]
+        return Contest(crowd, cost, match, chain, [by_item[item] for item in chain], tolerance)
 
 
 def _padded(rows: Sequence[Array]) -> Floats:

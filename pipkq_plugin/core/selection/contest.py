@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import CostArray, Floats, Ints, Rows, count_up
+from ..arrays import CostArray, Floats, Ints, Rows, count_up, place_in_run
+from ..grouping.groups import Chain
 from ..progress import Progress
 from .crowds import Crowd
 from .listing import CONTENDERS, NONE, beats, list_unbeaten
@@ -32,6 +33,7 @@ class Contest:
     crowd: Crowd
     cost: CostArray
     match: Floats
+    chain: Chain
     values: list[Floats]
     tolerance: Floats
 
@@ -64,18 +66,16 @@ class Contest:
             return count_up(0)
         everyone = count_up(len(self.match))
         ranked, tried = self._best(everyone, min(CONTENDERS**3 * k, len(everyone))), 0
-        beaten = rival = count_up(0)
+        rivals = self.crowd.rivals(self.chain, k)
         while tried < min(len(everyone), MOST_CONTENDERS):
-            count = min(CONTENDERS * max(tried, k), len(everyone))
-            ranked = ranked if count <= len(ranked) else self._best(everyone, count)
-            own, other = self._beaten(*self.crowd.close_to(ranked[tried:count], widest_tolerance))
-            beaten, rival = np.append(beaten, own), np.append(rival, other)
-            # A contender waits for ever on a place that is none, and so do all that it beats.
-            is_free, tried = np.zeros(len(everyone), dtype=bool), count
-            is_free[ranked[:tried]] = True
-            while len(stuck := beaten.compress(is_free.take(beaten) > is_free.take(rival))):
-                is_free[stuck] = False
-            if len(free := ranked.compress(is_free.take(ranked))) >= k:
+            tried = min(CONTENDERS * max(tried, k), len(everyone))
+            ranked = ranked if tried <= len(ranked) else self._best(everyone, tried)
+            if len(new := ranked[:tried].compress(rivals[ranked[:tried], 0] == NONE)):
+                rivals[new] = new[:, None]
+                own, other = self._beaten(*self.crowd.close_to(new, widest_tolerance))
+                is_early = (column := place_in_run(own)) < k
+                rivals[own[is_early], column[is_early]] = other[is_early]
+            if len(free := _free(ranked[:tried], rivals)) >= k:
                 return free
         return count_up(0)
 
@@ -94,3 +94,19 @@ class Contest:
         best = among.compress(match >= np.partition(match, -count)[-count])
         order = np.lexsort((self.crowd.place[best], self.cost[best], -self.match[best]))
         return best[order[:count]]
+
+
+def _free(contenders: Rows, rivals: Rows) -> Rows:
+    """Keep the contenders that could be among the first k, were no other place ever listed.
+
+    A contender's row of `rivals` holds the first k places that beat it, and itself in spare cells.
+    """
+    # One that k others beat is listed too late.
+    contenders = contenders.compress(rivals[contenders, -1] == contenders)
+    is_free = np.zeros(len(rivals), dtype=bool)
+    is_free[contenders] = True
+    # One that waits for a place that is not listed waits for ever, and so do all that it beats.
+    while not (stays := is_free.take(rivals.take(contenders, axis=0)).all(axis=1)).all():
+        is_free[contenders] = stays
+        contenders = contenders.compress(stays)
+    return contenders

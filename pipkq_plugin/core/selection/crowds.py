@@ -7,8 +7,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..arrays import Floats, Nodes, Rows
+from ..grouping.groups import Chain
 from ..network.places import PlacedGraph
 from .candidates import CROWDED
+from .listing import NONE
 from .match import Matcher
 from .thinning import thin_spots
 
@@ -36,6 +38,7 @@ class Crowd:
     values: Floats
     criteria: Criteria = ()
     _close: dict[int, Rows] = field(default_factory=dict)
+    _rivals: dict[Chain, Rows] = field(default_factory=dict)
 
     @classmethod
     def on(cls, placed: PlacedGraph, nodes: Nodes, matcher: Matcher) -> Crowd:
@@ -53,6 +56,16 @@ class Crowd:
         kept = thin_spots(self.values[[*criteria]], strength, self.at, k)
         merit, values = self.merit.take(kept, axis=1), self.values.take(kept, axis=1)
         return Crowd(self.nodes, self.at[kept], self.place[kept], merit, values, criteria)
+
+    def rivals(self, chain: Chain, k: int) -> Rows:
+        """Return a table for who beats whom, (places, k), with `NONE` where that is not yet known.
+
+        On one spot it depends on the chain alone, so groups share it.
+        """
+        if len(self.nodes) > 1 or chain not in self._rivals:
+            self._rivals.clear()  # groups come chain by chain
+            self._rivals[chain] = np.full((len(self.place), k), NONE, dtype=np.int32)
+        return self._rivals[chain]
 
     def close_to(self, columns: Rows, tolerance: Floats) -> tuple[Rows, Rows]:
         """Pair each of some places with all that could beat it, in some order of the `criteria`.

@@ -48,14 +48,22 @@ def thin_spots(values: Floats, strength: Floats, spot: Rows, k: int) -> Rows:
     Places on one spot cost the same from everywhere, so what they do to each other holds for every
     group that weighs these items. Only those of the greatest `strength` are tried as dominators.
     """
-    kept, dominators = count_up(len(spot)), np.zeros(len(spot), dtype=np.int64)
     strong = np.argpartition(-strength, min(STRONGEST, len(spot)) - 1)[:STRONGEST]
     strong = strong[np.argsort(-strength[strong])]
+    # The strongest k of one spot dominate all that lies there beyond the far corner of their box.
+    box = strong[spot[strong] == spot[strong[0]]][:k]
+    corner = values[:, box].max(axis=1, keepdims=True) if len(box) == k else np.inf
+    kept = np.flatnonzero((spot != spot[box[0]]) | (values <= corner).any(axis=0))
+
     # A place that is no worse on any item, and has another total, is better on some item.
-    total = np.nan_to_num(values, posinf=0, neginf=0).sum(axis=0)
-    table = rest = np.vstack([spot, total, values])
+    def table_of(columns: Rows) -> Floats:
+        some = values.take(columns, axis=1)
+        return np.vstack([spot.take(columns), np.where(np.isinf(some), 0, some).sum(axis=0), some])
+
+    table, rest = table_of(strong), table_of(kept)
+    dominators = np.zeros(len(kept), dtype=np.int64)
     for first in range(0, len(strong), STRONG_AT_ONCE):
-        some = table[:, strong[first : first + STRONG_AT_ONCE], None]
+        some = table[:, first : first + STRONG_AT_ONCE, None]
         dominates = (some[0] == rest[0]) & (some[1] != rest[1])
         for theirs, own in zip(some[2:], rest[2:], strict=True):
             dominates &= theirs <= own

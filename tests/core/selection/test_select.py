@@ -80,20 +80,24 @@ def test_tiers_of_the_whole_town_equal_brute_force(seed, order, any_path):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_every_order_of_one_chain_gets_its_own_answer_from_places_on_one_spot(seed, monkeypatch):
+@pytest.mark.parametrize("spots", [[500], [500, 600]])
+def test_every_group_gets_its_own_answer_from_crowded_places(seed, spots, monkeypatch):
     monkeypatch.setattr(best_match, "MANY", 100)
+    monkeypatch.setattr(crowds, "CROWDED", 1)
     random, count, names = np.random.default_rng(seed), 200, ("a", "b", "c")
     criteria = {name: random.uniform(0, 20, count) for name in names}
-    chains = [*permutations(names)]
+    # Each order of one chain comes twice, with other weights and from either side of the places.
+    chains = [*permutations(names), ("distance", *names)] * 2
+    homes, metres = [0] * 7 + [1100] * 7, np.resize(spots, count)
     weights = {name: random.uniform(0.2, 2, len(chains)) for name in names}
-    placed = place(STREET, [(500, 0)] * count, [(0, 0)] * len(chains))
-    options = SelectionOptions(10, relaxation=0.5)
-    found = select_places(placed, criteria, np.zeros(6), chains, options, weights=weights)
+    placed = place(STREET, [(x, 0) for x in metres], [(x, 0) for x in homes])
+    options = SelectionOptions(10, pool=20, relaxation=0.5)
+    found = select_places(placed, criteria, np.zeros(14), chains, options, weights=weights)
     by_id = {name: dict(enumerate(values.tolist())) for name, values in criteria.items()}
     for group, chain in enumerate(chains):
         own = {item: values[group] for item, values in weights.items()}
-        costs = dict.fromkeys(range(count), 500.0)
-        expected = reference.best_matches(costs, by_id, chain, own, 10, 5, 0.5, count)
+        costs = dict(enumerate(np.abs(metres - homes[group]).astype(float).tolist()))
+        expected = reference.best_matches(costs, by_id, chain, own, 10, 20, 0.5, count)
         assert_same(rows_of(found, group), expected)
 
 
