@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array, Bools, Floats, Ints, Labels, Space, Spots, sum_by
+from ..arrays import Array, Bools, Floats, Ints, Labels, Space, Spots, sum_by, take_rows
 
 OTHER_PRIORITY = 3.0  # how many times as far a centre with an unrelated key counts
 
@@ -22,7 +22,7 @@ class People:
 
     def take(self, rows: Array) -> People:
         """Return the given rows."""
-        return People(self.space[rows], self.spot[rows], self.key[rows], self.weight[rows])
+        return People(*take_rows([self.space, self.spot, self.key, self.weight], rows))
 
     def commonest_keys(self, group: Labels, count: int) -> Ints:
         """Return each group's heaviest key preference, with ties in item order."""

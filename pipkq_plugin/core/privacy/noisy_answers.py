@@ -115,8 +115,10 @@ def complete_privately(
 
 def _count_items(gate: Gate[Records], share: Fraction, asked: int, people: float) -> _Margins:
     def each_answer(records: Records) -> tuple[Ints, int]:
-        cells = records.users.answers.stated().astype(np.int64)
-        return np.where(cells == UNKNOWN, -1, cells * asked + np.arange(asked)), 1
+        cell: Ints = records.users.answers.stated().astype(np.int16)
+        cell *= asked
+        cell += np.arange(asked, dtype=np.int16)
+        return cell, 1  # it is negative where the answer is unknown
 
     table = gate.count("Yeses and noes for each item", share, 2 * asked, each_answer, asked)
     seen, noise = table.values.reshape(2, asked) / people, float(table.variance[0]) / people**2
@@ -164,9 +166,9 @@ def _count_pairs(gate: Gate[Records], share: Fraction, margins: _Margins, people
 
     def agreement(records: Records) -> tuple[Ints, Ints]:
         cells = records.users.answers.stated()
-        sign = np.where(cells == YES, 1, np.where(margins.has_noes & (cells == UNKNOWN), 0, -1))
-        sign = sign.astype(np.int8)
-        return np.arange(len(one)), sign[:, one] * sign[:, other]
+        is_no = cells == NO if margins.has_noes else cells != YES
+        sign = (cells == YES).astype(np.int8) - is_no
+        return np.arange(len(one)), sign.take(one, axis=1) * sign.take(other, axis=1)
 
     table = gate.count("Agreement on each pair of items", share, len(one), agreement, len(one))
     both, mean = people * margins.answered[one] * margins.answered[other], 2 * margins.rate - 1

@@ -119,10 +119,11 @@ def count_tastes(
     pool_key, item, purse = keys[least_by(pool)], np.arange(asked), VOTES_AN_ITEM * items
 
     def votes(records: Records) -> tuple[Ints, Ints]:
-        group = records.group[:, None]
-        cast = _cast(purse, keys[group] != item, records.abstains[:, :asked])
-        cells = np.where(group >= 0, pool[group] * asked + item, -1)
-        return cells, np.where(records.matters[:, :asked], cast, -cast)
+        group = records.group
+        cast = _cast(purse, keys[group, None] != item, records.abstains[:, :asked])
+        first_cell = np.where(group >= 0, pool[group], -1) * asked  # without a group, all are < 0
+        cast *= 2 * records.matters[:, :asked].astype(np.int8) - 1
+        return first_cell[:, None] + item, cast
 
     name = "Votes on each item, by pooled groups"
     table = gate.count(name, share, len(pool_key) * asked, votes, purse)
