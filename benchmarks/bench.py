@@ -17,7 +17,7 @@ from tests.reference.voronoi import Owners
 from tests.support import ROOT, coordinates, opened, points, reproject, rows, run
 
 K = 10
-REPEATS = 3
+REPEATS = 5
 
 
 def cost_table(parameters, count):
@@ -31,6 +31,11 @@ def cost_table(parameters, count):
 
 def line(job, ours, peer, theirs, agreement=""):
     return [job, f"{ours:.2f}", peer, f"{theirs:.2f}", f"{theirs / ours:.2f}", agreement]
+
+
+def in_turn(name, parameters, peer):
+    """Return our median seconds and the peer's. They take turns, as the machine's speed drifts."""
+    return np.median([(time_run(name, parameters), timed(peer)[0]) for _ in range(REPEATS)], axis=0)
 
 
 def against_pandarm(job, name, parameters, count):
@@ -48,10 +53,8 @@ def against_pandarm(job, name, parameters, count):
     )
     same = np.isclose(np.minimum(ours, reach), theirs, rtol=1e-4, atol=0.1).mean()
     assert same > 0.99, same
-    seconds = timed(lambda: peers.pandarm_nearest(parameters, K, reach), REPEATS)[0]
-    return line(
-        job, time_run(name, parameters, repeats=REPEATS), "pandarm", seconds, f"{same:.2%} of costs"
-    )
+    times = in_turn(name, parameters, lambda: peers.pandarm_nearest(parameters, K, reach))
+    return line(job, times[0], "pandarm", times[1], f"{same:.2%} of costs")
 
 
 def against_qgis(job, parameters, count, sample=30):
@@ -107,13 +110,8 @@ def against_grass(job, parameters):
         ours.values()
     )
     assert same > 0.95, same
-    return line(
-        job,
-        time_run("voronoi", parameters, repeats=REPEATS),
-        "GRASS",
-        timed(call, REPEATS)[0],
-        f"{same:.1%} of cell lengths",
-    )
+    times = in_turn("voronoi", parameters, call)
+    return line(job, times[0], "GRASS", times[1], f"{same:.1%} of cell lengths")
 
 
 def against_checkout(job, parameters, checkout):
