@@ -110,7 +110,8 @@ def country(segments, algorithm):
         "USER_ID": "person",
         "BUDGET_CAP": 1e9,
     }
-    seconds, gigabytes, deaf = time_alone(algorithm, files | more | {"K": K})
+    runs = [time_alone(algorithm, files | more | {"K": K}) for _ in range(3)]
+    seconds, (_, gigabytes, deaf) = np.median(runs, axis=0)[0], np.max(runs, axis=0)
     return f"`{algorithm}`", f"{segments:,}", f"{seconds:.1f}", f"{gigabytes:.1f}", f"{deaf:.1f}"
 
 

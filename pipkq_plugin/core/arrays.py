@@ -197,13 +197,19 @@ def components(count: int, tails: Ints, heads: Ints, connection: str = "weak") -
     return connected_components(arcs.tocsr(), connection=connection)[1].astype(np.int64)
 
 
-def follow(following: Ints, starts: Ints, chain: Ints) -> Ints:
-    """Walk from each start to the following element until -1 or a repeat, chain after chain."""
-    # A root after all the elements leads to each start, so one search walks all the chains.
+def walk_from(following: Ints, starts: Ints) -> Ints:
+    """Step from all the starts in turn to the following element, until -1 or a repeat."""
+    # A root after all the elements leads to each start, so one search takes all the steps.
     root, goes_on = len(following), following >= 0
     heads = np.concatenate([following.compress(goes_on), starts], dtype=np.int32)
     first = np.zeros(root + 2, dtype=np.int32)
     first[1:-1], first[-1] = np.cumsum(goes_on, dtype=np.int32), len(heads)
-    steps = csr_array((np.ones(len(heads)), heads, first), shape=(root + 1, root + 1))
-    walk = breadth_first_order(steps, root, return_predecessors=False)[1:].astype(np.int64)
+    # A stored zero is an arc too, and zeros that nobody reads take no memory.
+    steps = csr_array((np.zeros(len(heads)), heads, first), shape=(root + 1, root + 1))
+    return breadth_first_order(steps, root, return_predecessors=False)[1:].astype(np.int64)
+
+
+def follow(following: Ints, starts: Ints, chain: Ints) -> Ints:
+    """Walk from each start to the following element until -1 or a repeat, chain after chain."""
+    walk = walk_from(following, starts)
     return walk.take(order_of(chain.take(walk)))

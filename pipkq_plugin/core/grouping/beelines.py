@@ -59,12 +59,15 @@ class Centres:
     def _ask_trees(self, people: People, ranks: list[int]) -> tuple[Floats, Ints]:
         """Return trips to the nearest centres with each person's key, then to those with any."""
 
-        def ask(spaces: tuple[Space, Space]) -> tuple[Floats, Ints]:
-            return cKDTree(spaces[0], balanced_tree=False).query(spaces[1], ranks)
+        def ask(job: tuple[Space, Space, float]) -> tuple[Floats, Ints]:
+            centres, homes, limit = job
+            tree = cKDTree(centres, balanced_tree=False)
+            return tree.query(homes, ranks, distance_upper_bound=limit)
 
-        same_key = by_key(self.space, self.key), by_key(people.space, people.key)
+        # Without a limit, a person whose key has no centre would measure to all of the next key's.
+        same_key = by_key(self.space, self.key), by_key(people.space, people.key), FAR / 2
         each = map_on_threads if len(people.key) > THREADS_FROM else map
-        (own_gap, own), (gap, near) = each(ask, [same_key, (self.space, people.space)])
+        (own_gap, own), (gap, near) = each(ask, [same_key, (self.space, people.space, np.inf)])
         return np.hstack([own_gap, OTHER_PRIORITY * gap]), np.hstack([own, near])
 
 

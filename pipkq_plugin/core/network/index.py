@@ -196,7 +196,8 @@ def count_in_boxes(lines: Topology, points: Space, reach: Metres | float) -> Int
     per_metre = cells / (at.max(axis=1, keepdims=True) - corner + 1)
     column, row = ((at - corner) * per_metre).astype(np.int64) + 1
     # Each entry ends up as the number of points to its south-west, so a box takes four look-ups.
-    total = np.bincount(column * (cells + 1) + row, minlength=(cells + 1) ** 2).astype(np.int32)
+    total = np.zeros((cells + 1) ** 2, dtype=np.int32)
+    np.add.at(total, column * (cells + 1) + row, np.int32(1))
     table = total.reshape(cells + 1, -1)
     table.cumsum(axis=0, out=table).cumsum(axis=1, out=table)
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from .. import limits
-from ..arrays import Bools, Rows, components, follow, in_batches, run_starts, take_rows
+from ..arrays import Bools, Rows, components, in_batches, run_starts, take_rows, walk_from
 from .cutting import number_junctions
 from .network import Network
 from .segments import Segments
@@ -71,8 +71,13 @@ def _string_segments(segments: Segments) -> tuple[Rows, Bools, Bools]:
     np.minimum.at(entry, link[in_ring], in_ring)
     partner[partner[entry[link[in_ring]]]] = -1
 
-    # Walk all links at once: entering a segment by one end leads to the partner of its other end.
-    walk = follow(np.roll(partner, count), entry, np.tile(link, 2))
+    # Entering a segment by one end leads to the partner of its other end.
+    # From a link's other loose end the walk goes on to the next link, so it comes out in order.
+    is_exit = partner < 0
+    is_exit[entry] = False
+    exits = np.flatnonzero(is_exit)
+    partner[exits] = np.append(entry[1:], -1)[link[exits % count]]
+    walk = walk_from(np.roll(partner, count), entry[:1])
     flipped = walk >= count
     walk -= flipped * count
     return walk, flipped, run_starts(link[walk])
