@@ -31,7 +31,7 @@ BATCH = 0.3  # of the light groups, dissolved in one round: their people may fil
 FAR_TOO_MANY = 1.5  # times the groups that the people could fill
 SMALLEST_BATCH = 0.02  # of all the groups, so that the last few do not take a round each
 MOST_SWAPS, SWAP_WORK = 30, 62_000  # rounds, and sites times rounds
-MANY_SITES = 12_000  # past which a trial seldom wins as a whole, and one round is tried
+MANY_SITES = 12_000  # past which a trial seldom wins as a whole, and none is made
 SWAP_SHARE = 0.2  # of the centres, at most, in one round
 SPARE_OFFERS = 20  # sites tried beyond one for each centre, so that few centres have a choice too
 OFFERS_A_SITE = 4  # the nearest offers from which a site could gain
@@ -88,7 +88,7 @@ def lay_out(
     best = _settle(sites, home, _centres_of(people, group), smallest, progress.part(0, 0.4))
     # Moving to the mean cannot take a centre past its neighbours, so some are also tried afresh.
     rng = np.random.default_rng(0)
-    rounds = 1 if len(home) > MANY_SITES else min(SWAP_WORK // len(home), MOST_SWAPS)
+    rounds = 0 if len(home) > MANY_SITES else min(SWAP_WORK // len(home), MOST_SWAPS)
     for round_ in range(rounds):
         part = progress.part(0.4 + 0.6 * round_ / rounds, 0.4 + 0.6 * (round_ + 1) / rounds)
         offered = _swap(sites, best, smallest, np.inf if round_ % 2 else radius, rng)
