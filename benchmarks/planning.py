@@ -111,7 +111,7 @@ def large(roads):
     }
 
     def measure(goal, **more):
-        seconds, gigabytes = time_alone("choosesites", given | more)
+        seconds, gigabytes, _ = time_alone("choosesites", given | more)
         page = (FOLDER / "out_REPORT.html").read_text(encoding="utf-8")
         gap = re.search(r"by more than ([\d.]+%)", page)
         return [goal, f"{seconds:.0f}", f"{gigabytes:.1f}", gap[1] if gap else "0"]

@@ -12,7 +12,7 @@ from benchmarks import peers, plots
 from benchmarks.common import invent_users, item_names
 from benchmarks.files import timed
 from pipkq_plugin.core.invented import invent_positions
-from pipkq_plugin.core.network import search, voronoi
+from pipkq_plugin.core.network import search, targets, voronoi
 from pipkq_plugin.core.network.earth import space_to_lonlat
 from pipkq_plugin.core.pipeline import Query, choose_places, exact_query
 from pipkq_plugin.core.selection import by_tier, candidates, select
@@ -77,15 +77,22 @@ class Case:
         seconds, choice = timed(lambda: choose_places(*arguments))
         rank = by_tier.first_by_tier
 
-        def counting(*matrix, **options):
-            found = dijkstra(*matrix, **options)
-            visited.append(np.isfinite(found[0] if isinstance(found, tuple) else found).sum())
-            return found
+        def counting(module, name):
+            call = getattr(module, name)
+
+            def counted(*given, **options):
+                found = call(*given, **options)
+                visited.append(np.isfinite(found[0] if isinstance(found, tuple) else found).sum())
+                return found
+
+            return patch.object(module, name, counted)
 
         with (
-            patch.object(search, "dijkstra", counting),
-            patch.object(voronoi, "dijkstra", counting),
-            patch.object(candidates, "dijkstra", counting),
+            counting(search, "dijkstra"),
+            counting(voronoi, "dijkstra"),
+            counting(candidates, "dijkstra"),
+            counting(voronoi, "nearest_sources"),
+            counting(targets, "nearest_sources"),
             patch.object(
                 by_tier,
                 "first_by_tier",

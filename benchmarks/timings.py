@@ -1,10 +1,6 @@
 """Time every algorithm and output through every interface, and how time and memory grow."""
 
 import argparse
-import json
-import os
-import shutil
-import subprocess
 import time
 
 import geopandas as gpd
@@ -13,11 +9,15 @@ import numpy as np
 from benchmarks.alone import Watch
 from benchmarks.common import FOLDER, name_of, road_files, table
 from benchmarks.files import CRITERIA, inputs, output_files, time_alone, time_run, timed
+from benchmarks.interfaces import (
+    through_a_model,
+    through_dialogs,
+    through_qgis_process,
+    through_the_api,
+)
 from pipkq_plugin import api
-from scripts import package
 from scripts.headless import run_headless
 from tests import support
-from tests.desktop.launch import launch
 
 MODEL = "Three stages (confidential)"
 # The rows that the algorithms for a party, a ward or a few places get.
@@ -123,25 +123,21 @@ def wide(files):
     )
 
 
-def through_qgis_process(name, parameters):
-    environment = os.environ | {"QGIS_CUSTOM_CONFIG_PATH": str(FOLDER / "config")}
-    plugins = FOLDER / "config/profiles/default/python/plugins"
-    shutil.unpack_archive(package.build_zip(FOLDER, {}), plugins)
-    subprocess.run(
-        ["qgis_process", "plugins", "enable", package.PACKAGE],
-        env=environment,
-        capture_output=True,
-        check=False,
-    )
-    command, text = (
-        ["qgis_process", "run", f"pipkq:{name}", "-"],
-        json.dumps({"inputs": parameters}),
-    )
-    return timed(
-        lambda: subprocess.run(
-            command, input=text, env=environment, text=True, capture_output=True, check=True
-        )
-    )[0]
+def every_interface(roads):
+    """Run each algorithm, with its default outputs, through all five interfaces."""
+    parameters = for_every_algorithm(inputs(roads, 2000, 20_000, hotspots=8))
+    jobs = {name: parameters(name) for name, _ in JOBS}
+    written = {name: given | output_files(name) for name, given in jobs.items()}
+    desktop = dict(zip(jobs, through_dialogs(written.items()), strict=True))
+
+    def line(name):
+        seconds = [way(name, jobs[name]) for way in (time_run, through_the_api, through_a_model)]
+        seconds.append(through_qgis_process(name, written[name]))
+        seconds += [desktop[name]["seconds"], desktop[name]["cancel"]]
+        return [f"`{name}`", *(f"{each:.1f}" for each in seconds)]
+
+    ways = ["processing.run", "API", "Model", "qgis_process", "Dialog", "Slowest Cancel"]
+    table(["Seconds", *ways], map(line, jobs))
 
 
 def interfaces(roads):
@@ -161,12 +157,7 @@ def interfaces(roads):
         (label, name, parameters | output_files(name, outputs), outputs)
         for label, name, parameters, outputs in jobs
     ]
-    desktop = launch(
-        FOLDER / "desktop",
-        "stopwatch.py",
-        3000,
-        jobs=[(name, parameters, (0.1, 0.3, 0.5, 0.7, 0.85)) for _, name, parameters, _ in jobs],
-    )
+    desktop = through_dialogs(job[1:3] for job in jobs)
     table(
         [
             "Job",
@@ -189,12 +180,12 @@ def interfaces(roads):
                     )
                 ),
             ]
-            for (label, name, parameters, outputs), seen in zip(jobs, desktop["runs"], strict=True)
+            for (label, name, parameters, outputs), seen in zip(jobs, desktop, strict=True)
         ),
     )
 
 
-def through_the_api(roads):
+def reusing_a_network(roads):
     """Time a small query from the file, and on a network that is already built."""
     files = inputs(roads, 500, 100)
     places, origins = (gpd.read_file(files[name]) for name in ("POIS", "ORIGINS"))
@@ -238,13 +229,14 @@ def growth():
 def main(_processing):
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("roads", nargs="*", help="the last one also goes through each interface")
-    parser.add_argument("--only", nargs="+", default=["wide", "interfaces", "api", "growth"])
+    parser.add_argument("--only", nargs="+", default="wide every interfaces api growth".split())
     options = parser.parse_args()
     files = road_files(options.roads)
     for name, part in (
         ("wide", lambda: wide(files)),
+        ("every", lambda: every_interface(files[0])),
         ("interfaces", lambda: interfaces(files[-1])),
-        ("api", lambda: through_the_api(files[-1])),
+        ("api", lambda: reusing_a_network(files[-1])),
         ("growth", growth),
     ):
         if name in options.only:
