@@ -100,21 +100,24 @@ class Task(Generic[T]):
     """A call that is made once at most, on a side thread, and may be started ahead of need."""
 
     def __init__(self, call: Callable[[], T]) -> None:
-        self._call, self._lock = call, Lock()
+        self._call, self._lock, self._pool = call, Lock(), ThreadPoolExecutor(1)
         self._future: Future[T] | None = None
 
     def start(self) -> Future[T]:
         """Start the call, unless it has been."""
         with self._lock:
             if self._future is None:
-                pool = ThreadPoolExecutor(1)
-                self._future = pool.submit(self._call)
-                pool.shutdown(wait=False)
+                self._future = self._pool.submit(self._call)
+                self._pool.shutdown(wait=False)
             return self._future
 
     def result(self, progress: Progress = SILENT) -> T:
-        """Wait for the result, with Cancel heeded."""
-        return progress.wait_for(self.start())
+        """Wait for the result, with Cancel heeded. Only Cancel leaves the thread running."""
+        future = self.start()
+        try:
+            return progress.wait_for(future)
+        finally:
+            self._pool.shutdown(wait=future.done())
 
 
 def map_on_threads(

@@ -84,10 +84,10 @@ def test_merged_and_dropped_rows_leave_each_person_on_their_own_spot():
 
 
 def test_a_fault_in_the_roads_is_one_line_and_leaves_no_thread():
-    before = threading.active_count()
+    before = set(threading.enumerate())
     far = roads([(0, 0), (500, 500)], crs="EPSG:4326")
     assert "not on Earth" in refusal("voronoi", ROADS=far, POIS=points(*[(0, 0)] * 30))
-    assert threading.active_count() == before
+    assert set(threading.enumerate()) <= before
 
 
 @pytest.mark.parametrize(
