@@ -54,7 +54,8 @@ def shipped(name: str, crs: Crs | None) -> Table:
         else texts(field, values)
         for field, values in cells.items()
     ]
-    return shape_table(columns, shapely.from_wkb(wkb), crs)
+    with np.errstate(invalid="ignore"):  # GEOS now and then sets that flag on sound shapes
+        return shape_table(columns, shapely.from_wkb(wkb), crs)
 
 
 def invented_users(count: int, crs: Crs | None) -> Table:
