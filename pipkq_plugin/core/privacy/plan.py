@@ -23,7 +23,7 @@ from ..network.snapping import Snapper
 from ..preferences.completion import Completer
 from ..progress import Progress
 from .allocation import Allocation, group_shares
-from .density import ROUGH_BORDERS, map_density
+from .census import FOR_GROUPS, map_density
 from .distances import Reach, measure_distances
 from .estimate import Estimates
 from .gate import Gate, NoisyTable
@@ -123,7 +123,7 @@ def group_privately(
 
     part = progress.part(0.1, 0.9, "Stage 2: grouping stand-ins")
     shares = share["regions"], share["cells"]
-    density = map_density(gate, shares, network, heads, ROUGH_BORDERS, part.part(0, 0.2))
+    density = map_density(gate, shares, network, heads, FOR_GROUPS, part.part(0, 0.2))
     total = float(density.people.sum())
     smallest = max(grouping.smallest, float(SMALLEST_GROUP / gate.epsilon), total / most_groups)
     wanted = np.clip(STAND_INS_A_GROUP * total / smallest, FEWEST_STAND_INS, MOST_STAND_INS)

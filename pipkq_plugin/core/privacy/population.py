@@ -10,7 +10,7 @@ import numpy as np
 from ..arrays import Bools, Floats, distinct, mean_by, sum_by
 from ..network.network import Network
 from ..progress import SILENT, Progress
-from .density import FINE_BORDERS, map_density
+from .census import FOR_ANY_ZONES, map_density
 from .gate import Gate, NoisyTable
 from .headcount import count_heads
 from .noisy_answers import Questions, Survey, complete_privately
@@ -62,7 +62,7 @@ def populate(
         share = share_out(gate, WITH_ITEMS, declared=questions.declared)
     part = progress.part(0, 0.6, "Counting people along the roads, with noise")
     shares = share["regions"], share["cells"]
-    density = map_density(gate, shares, network, heads, FINE_BORDERS, part)
+    density = map_density(gate, shares, network, heads, FOR_ANY_ZONES, part)
     wanted = np.clip(STAND_INS_A_CELL * len(density.variance), FEWEST_STAND_INS, MOST_STAND_INS)
     crowd = place_stand_ins(density, int(wanted))
     least = float(LIGHTEST_COMPONENT / (gate.epsilon * share["cells"]))

@@ -165,6 +165,11 @@ class Bundles:
         return offsets(np.bincount(part) > 0).take(part)
 
 
+def within(parts: Parts, weight: Floats) -> Floats:
+    """Return each atom's share of the weight of its part."""
+    return weight / np.bincount(parts, weight)[parts]
+
+
 def bisect(flat: Flat, weight: Floats, count: int, progress: Progress) -> Ints:
     """Halve points again and again into at most `count` parts of equal, positive weight."""
     part, wanted = np.zeros(len(weight), dtype=np.int64), np.array([count], dtype=np.int64)

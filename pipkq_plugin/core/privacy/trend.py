@@ -6,17 +6,16 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import cho_solve, solve_triangular
-from scipy.spatial import cKDTree
 from scipy.spatial.distance import cdist
 
-from ..arrays import Floats, Ints, mean_by, sum_by
+from ..arrays import Floats
 from .estimate import Counts, Flat
+from .pools import Pools
 
 # The log of the people a metre is a Gaussian process with this standard deviation, whose reach is
 # this part of the roads' spread. Finer detail is left to each cell's neighbours.
 SPREAD, REACH = 2.8, 0.48
 KNOTS = 120  # that carry the process; more add no detail at that reach
-MOST_POOLS = 512  # of cells, which bounds the time; a power of two, as `_pools` needs
 ROUGHNESS = 0.02  # the squared relative error of a count round the trend, beyond chance
 NEWTON_STEPS, LONGEST_STEP = 4, 1.5  # the second is in logs, and keeps far starts from overshooting
 JITTER = 1e-6  # keeps the covariance of knots that coincide positive
@@ -47,21 +46,19 @@ def fit_trend(noisy: Counts, noise: float, exposure: Floats, middle: Flat) -> Tr
     A cell's people are taken to be its `exposure`, such as its metres of road, times the density
     at its `middle`.
     """
-    pool = _pools(middle)
-    cells = np.bincount(pool)
-    seen, road = (sum_by(pool, each, len(cells)) for each in (noisy, exposure))
-    at = mean_by(pool, middle, exposure, len(cells))
+    pools = Pools.of(noisy, noise, exposure, middle)
+    pool, seen, road, at = pools.of_cell, pools.seen, pools.exposure, pools.middle
     count = min(KNOTS, len(at))
     knots = at[(2 * np.arange(count) + 1) * len(at) // (2 * count)]
-    reach = REACH * float(np.sqrt(np.trace(np.cov(middle.T, aweights=exposure, ddof=0)))) + 1
+    reach = REACH * pools.spread + 1
     root = np.linalg.cholesky(_matern(knots, knots, reach)[0] + JITTER * np.eye(count))
     # With independent standard normal factors, these (knots, pools) loads give the process.
     loads = solve_triangular(root, _matern(knots, at, reach)[0], lower=True)
 
     usual = max(float(seen.sum()), 1.0) / road.sum()
-    level = np.log((np.maximum(seen, 0) + 1 + np.sqrt(noise * cells) / 2) / (usual * road))
+    level = np.log((np.maximum(seen, 0) + 1 + np.sqrt(pools.noise) / 2) / (usual * road))
     for _ in range(NEWTON_STEPS):
-        miss, weight = _miss_in_logs(seen, usual * road * np.exp(level), noise * cells)
+        miss, weight = _miss_in_logs(seen, usual * road * np.exp(level), pools.noise)
         precision = np.linalg.cholesky((loads * weight) @ loads.T + np.eye(count))
         factors = cho_solve((precision, True), loads @ (weight * (level + miss)))
         level += np.clip(factors @ loads - level, -LONGEST_STEP, LONGEST_STEP)
@@ -79,12 +76,6 @@ def fit_trend(noisy: Counts, noise: float, exposure: Floats, middle: Flat) -> Tr
     leverage = np.minimum(weight * doubt[pool], 0.99)
     drawn = np.clip(miss * leverage / (1 - leverage), -LONGEST_STEP, LONGEST_STEP)
     return Trend(people, people * np.exp(-drawn), slope)
-
-
-def _pools(middle: Flat) -> Ints:
-    """Number boxes of neighbouring cells, which are runs of the order of a tree that halves."""
-    place = np.argsort(cKDTree(middle, leafsize=1).indices).astype(np.int64)
-    return place * min(MOST_POOLS, len(middle)) // len(middle)
 
 
 def _matern(one: Flat, other: Flat, reach: float) -> tuple[Floats, Floats]:
