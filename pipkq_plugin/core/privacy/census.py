@@ -11,6 +11,7 @@ import numpy as np
 from ..arrays import Floats
 from ..network.network import Network
 from ..progress import Progress
+from .borders import fit_to_catchments
 from .density import Density
 from .estimate import blend
 from .gate import Gate, NoisyTable
@@ -41,18 +42,20 @@ class Detail:
         What cells are regrown from, in turn. The first is one point, as straight cuts cross rivers.
     density_powers
         Cells a metre grow as a power of the density: for few people, and for many.
-    with_peaks
-        Whether peaks are fitted beside the trend.
+    most_for_borders, most_for_peaks
+        The most cells that are fitted to invented catchments, and that peaks are fitted to. With
+        more, neither gains anything.
     """
 
     cores: tuple[float, ...]
     density_powers: tuple[float, float]
-    with_peaks: bool
+    most_for_borders: int
+    most_for_peaks: int
 
 
-FOR_GROUPS = Detail((0.0,), (0.75, 0.75), with_peaks=False)
-# Zones cut through cells, in thin places too, so this takes about three times as long over them.
-FOR_ANY_ZONES = Detail((0.0, 0.6, 0.6), (0.5, 0.75), with_peaks=True)
+FOR_GROUPS = Detail((0.0,), (0.75, 0.75), most_for_borders=0, most_for_peaks=0)
+# Zones cut through cells, in thin places too, so this takes several times as long over them.
+FOR_ANY_ZONES = Detail((0.0, 0.6, 0.6), (0.5, 0.75), most_for_borders=800, most_for_peaks=2000)
 
 
 def map_density(
@@ -87,9 +90,13 @@ def map_density(
     weight = exposure * (rough / exposure + BACKGROUND * total / exposure.sum()) ** power
     bundles, cell = _cut(atoms, weight, total / cell_scale, progress.part(0.3, 0.5))
     regrow = partial(bundles.follow_roads, cell, detail.cores, aside)
-    cell = progress.part(0.5, 0.8).await_call(regrow)
+    cell = progress.part(0.5, 0.7).await_call(regrow)
+    if cell.max() < detail.most_for_borders:
+        cell = progress.part(0.7, 0.85).await_call(partial(fit_to_catchments, bundles, cell, aside))
     cells = count("People in each cell", shares[1], cell)
-    spread = partial(spread_counts, bundles, cell, cells, detail.with_peaks)
+    spread = partial(
+        spread_counts, bundles, cell, cells, len(cells.values) <= detail.most_for_peaks
+    )
     fine = progress.part(0.85, 1).await_call(spread)
 
     # What a region's count still disagrees by goes mostly to the cells that are least certain.

@@ -16,8 +16,8 @@ from ..arrays import Floats, Metres, in_batches
 from .estimate import Counts, Flat
 from .pools import Pools
 
-WIDTHS = 0.04 * 1.5 ** np.arange(7)  # of a peak, in parts of the roads' spread
-EVIDENCE = 2.3  # standard deviations by which the counts must ask for a peak
+WIDTHS = 0.045 * 1.35 ** np.arange(8)  # of a peak, in parts of the roads' spread
+EVIDENCE = 2.6  # standard deviations by which the counts must ask for a peak
 SHARING = 0.05  # lets like peaks share a town between them, where the best would take it all
 MOST_STEPS, SETTLED = 200, 1e-6
 FARTHEST = 30  # in logs: how far a peak falls, which keeps every density positive

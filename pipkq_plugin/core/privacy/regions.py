@@ -84,6 +84,11 @@ class Atoms:
         exposure = np.maximum(end - start, 1) * np.where(stray, FRAGMENT_EXPOSURE, 1) / MICRONS
         return cls(network, start, end - start, flat, stray, exposure, along_curve(flat))
 
+    @property
+    def middle(self) -> Ints:
+        """The spot half way along each atom."""
+        return self.start + self.length // 2
+
     def at(self, spots: Ints) -> Ints:
         """Return the atom that holds each spot."""
         return np.searchsorted(self.start, spots, side="right") - 1
@@ -147,7 +152,7 @@ class Bundles:
         the part's middle bundle, and all within so many times its root mean square radius.
         """
         atoms, flat, count = self.atoms, self.flat, int(parts.max()) + 1
-        middle = atoms.start + atoms.length // 2
+        middle = atoms.middle
         spot, stray, part = middle[self.sample], atoms.stray[self.sample], parts[self.sample]
         for done, core in enumerate(cores, 1):
             progress.at((done - 1) / len(cores))

@@ -23,7 +23,6 @@ SMOOTHING_CELLS, SMOOTHING_WIDTH, SMOOTHING_FALL = 7, 0.7, 4
 SMOOTHING_POWER = 0.4  # a mean below the arithmetic one keeps people out of empty land
 LEAST_LUMPINESS = 0.05
 NOBODY_AT_ALL = 1e-3  # people: stands for an empty table, so that shares stay defined
-MOST_CELLS_FOR_PEAKS = 2000  # with more, the counts show detail that no few peaks can follow
 
 
 def spread_counts(
@@ -47,7 +46,7 @@ def spread_counts(
     rate = lumps * (trend.people / road)[own] * np.exp(np.clip(rise, -STEEPEST, STEEPEST))
     on_atoms = people.take(parts) * within(parts, atoms.exposure * rate.take(bundles.of_atom))
     found = Density(atoms, on_atoms, parts, variance, table, lumpiness)
-    if not with_peaks or len(noisy) > MOST_CELLS_FOR_PEAKS:
+    if not with_peaks:
         return found
     pools = Pools.of(noisy, noise, road, middle)
     return _towards(fit_peaks(pools, np.bincount(pools.of_cell, trend.people)), found, bundles)
