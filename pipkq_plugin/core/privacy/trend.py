@@ -16,6 +16,7 @@ from .pools import Pools
 # this part of the roads' spread. Finer detail is left to each cell's neighbours.
 SPREAD, REACH = 2.8, 0.48
 KNOTS = 120  # that carry the process; more add no detail at that reach
+CELLS_AT_ONCE = 256  # whose covariances with the knots fit the cache
 ROUGHNESS = 0.02  # the squared relative error of a count round the trend, beyond chance
 NEWTON_STEPS, LONGEST_STEP = 4, 1.5  # the second is in logs, and keeps far starts from overshooting
 JITTER = 1e-6  # keeps the covariance of knots that coincide positive
@@ -64,10 +65,16 @@ def fit_trend(noisy: Counts, noise: float, exposure: Floats, middle: Flat) -> Tr
         level += np.clip(factors @ loads - level, -LONGEST_STEP, LONGEST_STEP)
 
     pull = solve_triangular(root.T, factors)
-    covariance, fall = _matern(middle, knots, reach)
-    slope = fall @ (pull[:, None] * knots) - (fall @ pull)[:, None] * middle
+
+    def level_and_slope(flat: Flat) -> Floats:
+        covariance, fall = _matern(flat, knots, reach)
+        slope = fall @ (pull[:, None] * knots) - (fall @ pull)[:, None] * flat
+        return np.column_stack([covariance @ pull, slope])
+
+    batches = np.array_split(middle, len(middle) // CELLS_AT_ONCE + 1)
+    fitted = np.vstack([level_and_slope(batch) for batch in batches])
     # A fit that has not settled, as where all live in one building, stays near its last step.
-    off = np.clip(covariance @ pull - level[pool], -LONGEST_STEP, LONGEST_STEP)
+    off = np.clip(fitted[:, 0] - level[pool], -LONGEST_STEP, LONGEST_STEP)
     people = usual * exposure * np.exp(level[pool] + off)
 
     # A count draws the fit towards itself by its leverage, which can be undone without a refit.
@@ -75,7 +82,7 @@ def fit_trend(noisy: Counts, noise: float, exposure: Floats, middle: Flat) -> Tr
     doubt = (solve_triangular(precision, loads, lower=True) ** 2).sum(axis=0)
     leverage = np.minimum(weight * doubt[pool], 0.99)
     drawn = np.clip(miss * leverage / (1 - leverage), -LONGEST_STEP, LONGEST_STEP)
-    return Trend(people, people * np.exp(-drawn), slope)
+    return Trend(people, people * np.exp(-drawn), fitted[:, 1:])
 
 
 def _matern(one: Flat, other: Flat, reach: float) -> tuple[Floats, Floats]:
