@@ -8,8 +8,13 @@ from scipy import stats
 from scipy.optimize import nnls
 
 from pipkq_plugin.core.privacy import peaks
+from pipkq_plugin.core.privacy.gate import NoisyTable
 from pipkq_plugin.core.privacy.pools import MOST_POOLS, Pools
+from pipkq_plugin.core.privacy.regions import Atoms, Bundles
+from pipkq_plugin.core.privacy.spreading import spread_counts
 from pipkq_plugin.core.privacy.trend import fit_trend
+from pipkq_plugin.core.progress import SILENT
+from tests.core.privacy.town import grid
 
 NOISE = stats.dlaplace.var(1)
 
@@ -42,6 +47,21 @@ def test_peaks_follow_towns_more_closely_than_the_trend(side):
         errors.append([np.abs(n - towns(middle)).sum() for n in (found.density_at(middle), trend)])
     by_peaks, by_trend = np.mean(errors, axis=0)
     assert by_peaks < by_trend
+
+
+def test_a_table_is_read_more_truly_with_peaks():
+    atoms = Atoms.cover(grid(31, 100.0).network, 10_000)
+    bundles = Bundles.of(atoms, atoms.exposure, 5000)
+    cell, true = bundles.split(400, SILENT), towns(atoms.flat - atoms.flat.min(axis=0))
+    random, errors = np.random.default_rng(0), []
+    for _ in range(8):
+        people = random.poisson(1500 * true / true.sum())
+        noisy = np.bincount(cell, people) + stats.dlaplace.rvs(1, size=400, random_state=random)
+        table = NoisyTable("cells", 1, 1, noisy, np.ones(400))
+        found = [spread_counts(bundles, cell, table, each).people for each in (True, False)]
+        errors.append([(np.bincount(cell, each - people) ** 2).sum() for each in found])
+    with_peaks, without = np.mean(errors, axis=0)
+    assert with_peaks < without
 
 
 def test_peaks_are_not_trusted_where_people_live_in_scattered_blocks():
