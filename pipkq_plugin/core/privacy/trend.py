@@ -71,7 +71,7 @@ def fit_trend(noisy: Counts, noise: float, exposure: Floats, middle: Flat) -> Tr
         slope = fall @ (pull[:, None] * knots) - (fall @ pull)[:, None] * flat
         return np.column_stack([covariance @ pull, slope])
 
-    batches = np.array_split(middle, len(middle) // CELLS_AT_ONCE + 1)
+    batches = np.split(middle, range(CELLS_AT_ONCE, len(middle), CELLS_AT_ONCE))
     fitted = np.vstack([level_and_slope(batch) for batch in batches])
     # A fit that has not settled, as where all live in one building, stays near its last step.
     off = np.clip(fitted[:, 0] - level[pool], -LONGEST_STEP, LONGEST_STEP)
