@@ -26,7 +26,7 @@ FEWEST_PARTS, MOST_PARTS = 4, 20_000
 # A zone's error is the noise of its cells, plus the doubt over those that its border cuts. The sum
 # is least when a cell's people grow as about the cube root of all the people, and of their density.
 CELL_SCALES, AT_SCALES, GROWTH = 6.5, 9000, 0.35  # so many a cell, at so many in all
-FEW_AND_MANY_SCALES = 2000, 8000
+FEW_AND_MANY_SCALES = 2000, 8000  # people, in noise scales, at which `density_powers` apply
 BACKGROUND = 0.05  # of the mean density: gives a few cells even to roads that seem empty
 # Enough to cut a part compactly, and to show how its people lie.
 BUNDLES_A_PART, FEWEST_BUNDLES = 16, 12_000
@@ -54,7 +54,7 @@ class Detail:
 
 
 FOR_GROUPS = Detail((0.0,), (0.75, 0.75), most_for_borders=0, most_for_peaks=0)
-# Zones cut through cells, in thin places too, so this takes several times as long over them.
+# Zones cut cells in thinly peopled places too, where few people would leave the cells too large.
 FOR_ANY_ZONES = Detail((0.0, 0.6, 0.6), (0.5, 0.75), most_for_borders=800, most_for_peaks=2000)
 
 
