@@ -51,10 +51,10 @@ def _between_patches(patches: Voronoi, count: int) -> csr_array:
 
 def _invent_catchments(roads: csr_array, part: Ints, weight: Floats) -> csr_array:
     """Return (patches, catchments): a 1 for the catchment that holds a patch, in each diagram."""
-    random, parts = np.random.default_rng(0), int(part.max()) + 1
+    rng, parts = np.random.default_rng(0), int(part.max()) + 1
     count, labels = int(np.ceil(CATCHMENTS_A_CELL * parts)), []
     for diagram in range(DIAGRAMS):
-        sites = np.unique(random.choice(len(part), count, p=weight / weight.sum()))
+        sites = np.unique(rng.choice(len(part), count, p=weight / weight.sum()))
         _, site = nearest_sources(roads, sites)
         # Where no site can be reached, the present part serves as the catchment.
         label = np.where(site == NOWHERE, count + part, np.searchsorted(sites, site))
