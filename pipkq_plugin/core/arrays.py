@@ -75,6 +75,11 @@ def offsets(counts: Array) -> Ints:
     return first
 
 
+def renumbered(labels: Ints) -> Ints:
+    """Close the gaps that unused labels leave, and keep their order."""
+    return offsets(np.bincount(labels) > 0).take(labels)
+
+
 def expand(counts: Array) -> tuple[Ints, Ints]:
     """Return, for each element of runs of the given lengths, its run and its place in the run."""
     first = offsets(counts)

@@ -20,6 +20,7 @@ from ..arrays import (
     offsets,
     order_of,
     place_in_run,
+    renumbered,
     sum_by,
 )
 from ..network.earth import Plane
@@ -130,7 +131,7 @@ def _settle(
     # While most groups are still to go, it is enough that the people of those that do move.
     while len((centres := _centres_of(sites, group)).key) > FAR_TOO_MANY * fillable:
         progress.at()
-        group = offsets(np.bincount(group) > 0)[group]
+        group = renumbered(group)
         if not len(light := light_groups(sites.weight, group, home, smallest, BATCH)):
             break
         group = _rehoused(sites, group, centres, light)

@@ -9,7 +9,7 @@ from __future__ import annotations
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..arrays import Floats, Ints, offsets
+from ..arrays import Floats, Ints, renumbered, runs_of
 from ..network.graph import Graph, arc_matrix
 from ..network.network import NOWHERE
 from ..network.voronoi import NOBODY, Voronoi
@@ -35,8 +35,7 @@ def fit_to_catchments(bundles: Bundles, parts: Parts, progress: Progress) -> Par
     for _ in range(ROUNDS):
         progress.at()
         part = _likest_part(inside, part, weight)
-    parts = np.where(patch == NOBODY, parts, part.take(patch))
-    return offsets(np.bincount(parts) > 0).take(parts)
+    return renumbered(np.where(patch == NOBODY, parts, part.take(patch)))
 
 
 def _between_patches(patches: Voronoi, count: int) -> csr_array:
@@ -70,6 +69,6 @@ def _likest_part(inside: csr_array, part: Ints, weight: Floats) -> Ints:
     nearness = inside @ means.T.tocsr()
     nearness.data = 2 * nearness.data - np.ravel((means * means).sum(axis=1))[nearness.indices]
     # A row always has an entry for its own part. `argmax` would count the gaps as zeros.
-    first, row = nearness.indptr[:-1], np.repeat(np.arange(len(part)), np.diff(nearness.indptr))
+    first, row = nearness.indptr[:-1], runs_of(nearness.indptr)
     is_best = nearness.data == np.maximum.reduceat(nearness.data, first)[row]
     return np.maximum.reduceat(nearness.indices * is_best, first).astype(np.int64)

@@ -19,6 +19,7 @@ from ..arrays import (
     norms,
     offsets,
     order_of,
+    renumbered,
     run_starts,
     sum_by,
 )
@@ -167,7 +168,7 @@ class Bundles:
             asked, before = (middle, parts) if done == len(cores) else (spot, part)
             seed, _ = voronoi.at(asked)
             part = np.where(seed == NOBODY, before, part[in_core].take(seed))
-        return offsets(np.bincount(part) > 0).take(part)
+        return renumbered(part)
 
 
 def within(parts: Parts, weight: Floats) -> Floats:

@@ -12,7 +12,6 @@ from .density import Density
 from .estimate import Flat, Neighbours, denoise_counts, empty_land, guess_from_neighbours
 from .gate import NoisyTable
 from .peaks import Peaks, fit_peaks
-from .pools import Pools
 from .regions import Bundles, Parts, within
 from .trend import fit_trend
 
@@ -48,8 +47,8 @@ def spread_counts(
     found = Density(atoms, on_atoms, parts, variance, table, lumpiness)
     if not with_peaks:
         return found
-    pools = Pools.of(noisy, noise, road, middle)
-    return _towards(fit_peaks(pools, np.bincount(pools.of_cell, trend.people)), found, bundles)
+    peaks = fit_peaks(trend.pools, np.bincount(trend.pools.of_cell, trend.people))
+    return _towards(peaks, found, bundles)
 
 
 def _towards(peaks: Peaks, density: Density, bundles: Bundles) -> Density:

@@ -34,11 +34,14 @@ class Trend:
         The same, had the cell's own count been left out.
     slope
         (cells, 2): by how much the log of the density rises a metre east, and a metre north.
+    pools
+        What it was fitted to.
     """
 
     people: Counts
     from_others: Counts
     slope: Floats
+    pools: Pools
 
 
 def fit_trend(noisy: Counts, noise: float, exposure: Floats, middle: Flat) -> Trend:
@@ -82,7 +85,7 @@ def fit_trend(noisy: Counts, noise: float, exposure: Floats, middle: Flat) -> Tr
     doubt = (solve_triangular(precision, loads, lower=True) ** 2).sum(axis=0)
     leverage = np.minimum(weight * doubt[pool], 0.99)
     drawn = np.clip(miss * leverage / (1 - leverage), -LONGEST_STEP, LONGEST_STEP)
-    return Trend(people, people * np.exp(-drawn), fitted[:, 1:])
+    return Trend(people, people * np.exp(-drawn), fitted[:, 1:], pools)
 
 
 def _matern(one: Flat, other: Flat, reach: float) -> tuple[Floats, Floats]:
